@@ -12,4 +12,11 @@ endfunction()
 
 cofactor_find_static(deps::zstd zstd)
 cofactor_find_static(deps::zlib z)
-cofactor_find_static(deps::fmt fmt)
+
+# Debian ships no libfmt.a, and its shared library's name differs from Ubuntu's. The package's
+# headers hold the implementation, so it is compiled once here rather than in every file.
+find_path(COFACTOR_FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
+add_library(cofactor_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/support/fmt.cpp)
+target_include_directories(cofactor_fmt SYSTEM PUBLIC ${COFACTOR_FMT_INCLUDE_DIR})
+set_target_properties(cofactor_fmt PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_library(deps::fmt ALIAS cofactor_fmt)
