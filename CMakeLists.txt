@@ -15,15 +15,16 @@ option(COFACTOR_TESTS "Build the tests" ON)
 option(COFACTOR_UNITY "Compile each target's sources in batches" ON)
 
 include(cmake/Layers.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
 
 foreach(folder proto profiler gpu vm tools)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
+    cofactor_add_folder(${folder})
   endif()
 endforeach()
 
 if(COFACTOR_TESTS)
   enable_testing()
-  add_subdirectory(tests)
+  cofactor_add_folder(tests)
 endif()

@@ -1,7 +1,16 @@
 # Each top-level folder is a layer. A target sees only its own layer's headers and those of the
-# targets it links, so an include against the arrows does not compile.
+# targets it links, and CheckLayers.cmake refuses the includes that would get round that.
 
 add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Wall> $<$<COMPILE_LANGUAGE:C,CXX>:-Wextra>)
+
+add_custom_target(check_layers ALL
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_LIST_DIR}/CheckLayers.cmake
+  COMMENT "Checking that includes follow the layers" VERBATIM)
+
+# What the tests with each of these labels need built; see docs/building.md.
+foreach(label gpu language stress)
+  add_custom_target(${label}_labelled_tests)
+endforeach()
 
 function(cofactor_layer_include_dir layer result)
   set(dir ${PROJECT_BINARY_DIR}/layers/${layer})
@@ -18,6 +27,7 @@ function(cofactor_library name)
   cofactor_layer_include_dir(${arg_LAYER} include_dir)
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${include_dir}>)
   target_link_libraries(${name} PUBLIC ${arg_LINK})
+  add_dependencies(${name} check_layers)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${COFACTOR_UNITY} UNITY_BUILD_BATCH_SIZE 16)
 endfunction()
 
@@ -31,6 +41,17 @@ function(cofactor_test name)
   target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock GTest::gtest_main)
   target_compile_options(${name} PRIVATE -O1)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${COFACTOR_UNITY} UNITY_BUILD_BATCH_SIZE 16)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES TIMEOUT 300 LABELS "${name};${arg_LABELS}")
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+
+  # gtest_discover_tests cannot pass a list as a property, so the labels are set after it.
+  set(labels ${CMAKE_CURRENT_BINARY_DIR}/${name}_labels.cmake)
+  file(WRITE ${labels} "foreach(test IN LISTS ${name}_TESTS)
+  set_tests_properties(\"\${test}\" PROPERTIES LABELS \"${name};${arg_LABELS}\")
+endforeach()\n")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${labels})
+  foreach(label IN LISTS arg_LABELS)
+    if(TARGET ${label}_labelled_tests)
+      add_dependencies(${label}_labelled_tests ${name})
+    endif()
+  endforeach()
 endfunction()
