@@ -1,0 +1,79 @@
+// The agent is the half of the profiler that lives in the profiled process: clocks, the signal
+// handler, stack walks and the writing ends of the rings. It needs only libc, and exports
+// nothing, so it can be injected into any program. All it says goes through
+// one Channel, whose other end is a Collector in this process or in another.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cofactor::profiler {
+
+struct Channel;
+
+// A channel is one mapping with no pointers in it. These give nullptr or -1 and set errno.
+Channel* create_private_channel();
+// Makes an empty channel in a memfd (close-on-exec), to be mapped by both sides.
+int create_channel_file();
+// The descriptor may be closed afterwards.
+Channel* map_channel(int fd);
+void unmap_channel(Channel* channel);
+
+namespace agent {
+
+// SIGURG. Its default action is to do nothing, so one that arrives late, after exec, or after the
+// program has reset its handlers harms nobody.
+constexpr int kSampleSignal = 23;
+
+struct Options {
+  uint32_t rate = 1000;
+  bool wall_clock = false;
+  bool perf_events = true;
+  // Find threads without their help. This, and the wall clock, each need the watcher thread;
+  // with neither, the agent starts no thread.
+  bool find_threads = true;
+  // Treat every thread as the program's own. Otherwise only those attached to the runtime are.
+  bool all_threads_own = false;
+};
+
+// Starts sampling the calling thread, and with find_threads all others. Gives 0 or an errno.
+int start(Channel& channel, const Options& options);
+// Charges each thread's remaining time and returns once no handler is using the channel.
+void stop();
+bool running();
+
+// For a wrapper of pthread_create: samples the calling thread from its first instruction to its
+// last. Time that no sample covers is charged to `start_routine`.
+void thread_started(const void* start_routine);
+void thread_ending();
+
+// Forgets the parent's clocks, threads and channel. `start` may then be called with a new channel.
+void reset_after_fork();
+
+// Keeps the calling thread, one of the profiler's own, out of every profile until it ends.
+void exclude_this_thread();
+
+// Names a callstack with its thread, green thread and label. Equal ones get equal ids, until the
+// table fills and starts again. The collector can resolve an id until the table has filled twice.
+using CaptureId = uint64_t;
+constexpr CaptureId kNoCapture = 0;
+
+enum class CaptureFrames : uint8_t {
+  kAll,
+  kRuntimeOnly,  // Leave out native frames, on a thread that is attached to a runtime.
+};
+
+// Captures the calling thread's stack, from the caller outward. Not for signal handlers.
+// Gives kNoCapture when the agent is stopped.
+CaptureId capture_stack(CaptureFrames frames = CaptureFrames::kAll);
+
+// While set, the calling thread's samples, spinning or blocked, count as waiting for the GPU.
+void set_waiting_for_gpu(bool waiting);
+
+// Sends bytes to the collector's handler for `topic`, after every capture made before it.
+// Waits for room for up to a second, and gives false if there was none. Not for signal handlers.
+constexpr size_t kMaxMessageBytes = size_t{256} * 1024;
+bool send_message(uint32_t topic, const void* bytes, size_t size);
+
+}  // namespace agent
+}  // namespace cofactor::profiler

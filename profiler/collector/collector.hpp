@@ -1,0 +1,55 @@
+// The collector is the half of the profiler that may allocate, lock and read files. Its thread
+// drains the channels of one or more processes a few times a second, turns addresses into names,
+// and adds the result to each of its recordings.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "profiler/agent/agent.hpp"
+#include "profiler/collector/recording.hpp"
+
+namespace cofactor::profiler {
+
+// Names code that lies in no ELF file, as a perf map does. Gives "" for an unknown address.
+using CodeNamer = std::function<std::string(uintptr_t address)>;
+
+// Takes what agent::send_message sent. It runs under the collector's lock, so it calls nothing
+// of the collector's.
+using MessageHandler = std::function<void(Process& process, std::span<const std::byte> message,
+                                          std::span<Recording* const> recordings)>;
+
+// Every method may be called from any thread.
+class Collector {
+ public:
+  Collector();   // Starts the thread, with every signal blocked.
+  ~Collector();  // Finishes the recordings that are still in it.
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
+
+  // The channel must stay mapped until remove_process. After an exec, add the new channel as a
+  // new process with the same pid. The channel itself says which libraries the frames lie in.
+  Process& add_process(Channel& channel, int pid, CodeNamer namer = {});
+  // Drains it a last time. The process may be dead, even killed halfway through a sample.
+  void remove_process(Process& process);
+
+  // The recording's time starts here.
+  void add_recording(Recording& recording);
+  // Drains, then finishes the recording and its file.
+  void remove_recording(Recording& recording);
+
+  void on_message(uint32_t topic, MessageHandler handler);
+
+  // Takes the lock, reads all captures and samples made so far, and calls `use`.
+  void with_recordings(const std::function<void(std::span<Recording* const>)>& use);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cofactor::profiler

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "profiler/agent/agent.hpp"
+#include "proto/builder.hpp"
+
+namespace cofactor::profiler {
+
+struct RecordingOptions {
+  uint32_t rate = 1000;
+  proto::Clock clock = proto::Clock::kWall;
+  // Stream to this file and drop what has been written. If empty, keep everything in memory.
+  std::string path{};
+  std::string command{};  // For the file's header; this process's own by default.
+  uint64_t allocation_interval = 0;
+  bool all_frames = false;
+  bool include_source = true;
+  bool paused = false;
+  bool perf_events = true;
+  // A streaming recording empties its tables when they pass this size.
+  size_t max_table_bytes = size_t{32} << 20;
+};
+
+// Who made a capture, in one recording's ids. They hold until the collector's lock is released.
+struct Origin {
+  proto::ThreadId thread = 0;
+  proto::StackId stack = 0;
+  proto::LabelId label = 0;
+};
+
+class Process;
+struct Event;
+
+// One profile in the making. A collector feeds any number of them, each at its own rate.
+// While it is in a collector, touch it only under that collector's lock.
+class Recording {
+ public:
+  // Throws proto::Error if the rate is out of range or the path cannot be written.
+  explicit Recording(RecordingOptions options);
+  ~Recording();
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+
+  const RecordingOptions& options() const;
+  proto::Builder& builder();
+
+  // Turns a reading of CLOCK_MONOTONIC into the profile's time.
+  int64_t time_of(int64_t monotonic_ns) const;
+  // Whether the recording had started, and was neither paused nor over, at that time.
+  bool covers(int64_t monotonic_ns) const;
+  bool paused() const;
+  void set_paused(bool paused);
+
+  proto::ProcessId process_id(Process& process);
+  // All zeros for a capture that is unknown.
+  Origin origin_of(Process& process, agent::CaptureId capture);
+  // The runtime's handle for a function, or 0.
+  uint64_t handle_of(proto::FunctionId function) const;
+
+  // Why the file is incomplete; empty if it is not.
+  const std::string& error() const;
+
+  // For the collector.
+  void begin();
+  void add(Process& process, const Event& event);
+  void flush();
+  void finish();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cofactor::profiler
