@@ -32,6 +32,7 @@ class Builder {
   StackId stack(std::span<const FrameId> outermost_first);
   ProcessId process(const Process& process);
   ThreadId thread(const Thread& thread);
+  LabelId label(const Label& label);
   LabelId label(LabelId parent, std::string_view text);
   GpuDeviceId gpu_device(const GpuDevice& device);
   GpuStreamId gpu_stream(const GpuStream& stream);

@@ -14,10 +14,11 @@ inline constexpr std::size_t kFileHeaderBytes = 12;
 inline constexpr std::string_view kChunkMagic = "CHNK";
 inline constexpr std::size_t kChunkHeaderBytes = 20;
 
-inline constexpr std::size_t kMaxChunkBytes = std::size_t{32} << 20;  // Stored or expanded.
-inline constexpr std::size_t kMaxChunkRows = 65'536;                  // Of one table or event list.
+inline constexpr std::size_t kMaxChunkBytes = std::size_t{16} << 20;  // Stored or expanded.
+inline constexpr std::size_t kMaxChunkRows = 65'536;                  // Table entries and events.
 inline constexpr std::size_t kMaxStringBytes = std::size_t{1} << 20;
 inline constexpr std::size_t kMaxNotes = 100;
+inline constexpr std::size_t kMaxRemarkBytes = 16'384;             // A note, or a string of Info.
 inline constexpr std::int64_t kMaxTimeNs = std::int64_t{1} << 60;  // 36 years.
 
 // A file that cannot be read or written. The message names the file and the cause.

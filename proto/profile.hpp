@@ -121,7 +121,7 @@ struct Label {
 struct Source {
   StringId file = 0;
   std::uint32_t first_line = 0;
-  StringId text = 0;
+  std::string text{};
   bool operator==(const Source&) const = default;
 };
 
@@ -188,6 +188,7 @@ struct GpuOperation {
   std::uint32_t registers = 0;
   std::uint32_t shared_bytes = 0;
   std::uint64_t bytes = 0;
+  std::uint32_t batch = 0;  // How many copies a batched copy stands for; otherwise 0.
   bool operator==(const GpuOperation&) const = default;
 };
 

@@ -30,4 +30,7 @@ struct ReadResult {
 ReadResult read_file(const std::string& path, const ReadOptions& options = {});
 ReadResult decode(std::string_view bytes, const ReadOptions& options = {});
 
+// The bytes of a file whose header is that of a profile. Throws Error.
+std::string read_bytes(const std::string& path, const ReadOptions& options = {});
+
 }  // namespace cofactor::proto

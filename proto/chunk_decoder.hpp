@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+
+#include "proto/profile.hpp"
+
+namespace cofactor::proto {
+
+// Adds one chunk after another to a profile, and trusts nothing in them.
+class ChunkDecoder {
+ public:
+  ChunkDecoder();
+  ~ChunkDecoder();
+  ChunkDecoder(const ChunkDecoder&) = delete;
+  ChunkDecoder& operator=(const ChunkDecoder&) = delete;
+
+  // Throws Error, having added none of the chunk's events, if the chunk is not valid.
+  void add(std::string_view message);
+  bool finished() const;
+  // Whether a chunk has followed a gap in the tables.
+  bool saw_gap() const;
+  std::size_t memory_bytes() const;
+  Profile take();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cofactor::proto

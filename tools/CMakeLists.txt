@@ -1,0 +1,16 @@
+cofactor_library(cofactor_synthetic LAYER tools GLOB synthetic/synthetic.cpp LINK cofactor_proto)
+add_executable(cofactor-synthesize synthetic/main.cpp)
+target_link_libraries(cofactor-synthesize PRIVATE cofactor_synthetic)
+set_target_properties(cofactor_synthetic cofactor-synthesize PROPERTIES EXCLUDE_FROM_ALL ON)
+
+foreach(folder viewer record)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+file(GLOB benchmarks CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/bench/*/CMakeLists.txt)
+foreach(benchmark ${benchmarks})
+  get_filename_component(folder ${benchmark} DIRECTORY)
+  add_subdirectory(${folder} EXCLUDE_FROM_ALL)
+endforeach()
