@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+namespace cofactor::gpu::tracer {
+
+// The buffers that CUPTI fills. It asks for them on the launching thread, so they are cleared when
+// they come back instead. Thread-safe.
+class BufferPool {
+ public:
+  static constexpr size_t kBufferBytes = size_t{1} << 20;
+
+  // A zeroed buffer, or null at the limit: CUPTI then counts the records it has to drop.
+  uint8_t* lend();
+  void take_back(uint8_t* buffer, size_t used_bytes);
+
+  // The number of loans made so far, and whether the first `loans` of them have all come back.
+  uint64_t loans();
+  bool all_back(uint64_t loans);
+
+  void free_idle();
+
+ private:
+  static constexpr size_t kMaxLent = 1024;
+  static constexpr size_t kMaxIdle = 32;
+
+  std::mutex mutex_;
+  std::vector<uint8_t*> idle_;
+  std::unordered_map<uint8_t*, uint64_t> lent_;
+  uint64_t loans_ = 0;
+};
+
+}  // namespace cofactor::gpu::tracer

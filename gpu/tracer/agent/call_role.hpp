@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace cofactor::gpu::tracer {
+
+// What a function of the driver API means to the tracer. The runtime API and every library call
+// these, so the driver's callbacks are enough.
+enum class CallRole : uint8_t {
+  kIgnored,
+  kKernel,      // Runs exactly one kernel.
+  kWork,        // Runs any number of operations.
+  kCopyToHost,  // kWork and kWait at once: even an asynchronous one blocks, on pageable memory.
+  kGraph,       // kWork, and any nodes that it makes are copies of another caller's.
+  kWait,
+  kPoll,  // Of interest only for its result, which may be the first news of a kernel's fault.
+  kBeginCapture,
+  kEndCapture,
+  kDestroyContext,
+};
+
+// Goes by the name, so that each variant (_v2, _ptsz, Ex, Batch) is covered without a list.
+CallRole role_of_call(std::string_view function);
+
+}  // namespace cofactor::gpu::tracer

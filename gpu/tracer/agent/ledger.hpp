@@ -1,0 +1,46 @@
+// Where the host's calls and the GPU's records meet. Thread-safe, and it never calls CUPTI, so no
+// lock of ours is held across a call into it.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/tracer/agent/correlator.hpp"
+
+namespace cofactor::gpu::tracer {
+
+class Ledger {
+ public:
+  // Between close() and open(), all that is added is ignored.
+  void open();
+  void close();
+
+  void add(std::vector<Operation> records, uint64_t dropped);
+  void note(const std::string& text);
+
+  void graph_node_built(uint64_t node, CaptureId stack);
+  void graph_node_cloned(uint64_t node, uint64_t original);
+
+  Batch take();
+
+ private:
+  static constexpr size_t kGraphNodes = size_t{1} << 17;
+  static constexpr size_t kMaxNotes = 16;
+
+  void drain_threads();
+
+  std::mutex mutex_;
+  std::optional<Correlator> correlator_;
+  Batch closing_batch_;
+  std::vector<HostEvent> spare_;
+  std::vector<std::string> notes_;
+  size_t notes_taken_ = 0;
+
+  std::mutex nodes_mutex_;
+  RecentMap<uint64_t, CaptureId> nodes_{kGraphNodes};
+};
+
+}  // namespace cofactor::gpu::tracer

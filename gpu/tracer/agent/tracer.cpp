@@ -1,0 +1,112 @@
+#include "gpu/tracer/agent/tracer.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <csignal>
+#include <mutex>
+#include <thread>
+#include <tuple>
+#include <utility>
+
+#include "gpu/tracer/cupti/attachment.hpp"
+
+namespace cofactor::gpu::tracer {
+namespace {
+
+std::atomic<bool> a_tracer_is_attached = false;
+
+}  // namespace
+
+class Tracer::Run {
+ public:
+  explicit Run(TracerOptions options) : options_(std::move(options)) {}
+
+  void attach() {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(tried_, true)) return;
+    std::optional<std::string> refusal = "another profile is tracing it";
+    if (!a_tracer_is_attached.exchange(true)) {
+      refusal = attach_cupti(options_.host);
+      attached_ = !refusal;
+      a_tracer_is_attached = attached_;
+    }
+    if (attached_) {
+      start_flusher();
+    } else {
+      Batch batch;
+      batch.notes.push_back("the GPU is not profiled: " + refusal.value_or(""));
+      deliver(std::move(batch));
+    }
+  }
+
+  void flush() {
+    const std::lock_guard lock(mutex_);
+    if (attached_) deliver(collect_from_cupti(options_.patience));
+  }
+
+  void stop(bool process_is_exiting) {
+    std::unique_lock lock(mutex_);
+    tried_ = true;
+    if (!std::exchange(attached_, false)) return;
+    deliver(detach_cupti(options_.patience, process_is_exiting));
+    a_tracer_is_attached = false;
+    lock.unlock();
+    stopped_.notify_all();
+    flusher_.join();
+  }
+
+ private:
+  // The thread blocks all signals, so that none meant for the program lands on it.
+  void start_flusher() {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    flusher_ = std::thread([this] {
+      pthread_setname_np(pthread_self(), "cofactor-gpu");
+      if (options_.on_thread_start != nullptr) options_.on_thread_start();
+      std::unique_lock lock(mutex_);
+      while (!stopped_.wait_for(lock, options_.period, [this] { return !attached_; })) {
+        deliver(collect_from_cupti({}));
+      }
+    });
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  }
+
+  void deliver(Batch batch) const {
+    if (!batch.empty()) options_.deliver(std::move(batch));
+  }
+
+  TracerOptions options_;
+  std::mutex mutex_;
+  std::condition_variable stopped_;
+  std::thread flusher_;
+  bool tried_ = false;
+  bool attached_ = false;
+};
+
+Tracer::Tracer(TracerOptions options)
+    : owner_(getpid()), run_(std::make_unique<Run>(std::move(options))) {}
+
+Tracer::~Tracer() {
+  stop();
+  // A forked child has neither the thread to join nor a way to release the locks.
+  if (getpid() != owner_) std::ignore = run_.release();
+}
+
+void Tracer::attach() {
+  if (getpid() == owner_) run_->attach();
+}
+
+void Tracer::flush() {
+  if (getpid() == owner_) run_->flush();
+}
+
+void Tracer::stop(bool process_is_exiting) {
+  if (getpid() == owner_) run_->stop(process_is_exiting);
+}
+
+}  // namespace cofactor::gpu::tracer

@@ -1,0 +1,171 @@
+#include "gpu/tracer/agent/wire.hpp"
+
+#include <cstring>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+namespace cofactor::gpu::tracer {
+namespace {
+
+// A message is a header and then operations. A name or a list of ranges is written as a number:
+// 0 for none, or its place among the message's own. A number not seen before is followed by what
+// it stands for.
+constexpr size_t kMaxWireText = 32 * 1024;
+constexpr size_t kMaxWireOperation = 2 * kMaxWireText;
+
+class MessageWriter {
+ public:
+  void put_header(const Batch& batch, bool with_losses) {
+    put(with_losses ? batch.dropped : 0);
+    put(static_cast<uint32_t>(batch.devices.size()));
+    for (const auto& [id, name] : batch.devices) {
+      put(id);
+      put_text(name);
+    }
+    put_texts(with_losses ? batch.notes : std::vector<std::string>());
+  }
+
+  void put_operation(const Operation& operation) {
+    put(operation.work);
+    put(operation.issue.stack);
+    put(operation.issue.time_ns);
+    put(operation.built_by);
+    if (put_number(names_, operation.name.get())) put_text(*operation.name);
+    if (put_number(ranges_, operation.issue.ranges.get())) put_texts(*operation.issue.ranges);
+  }
+
+  [[nodiscard]] std::span<const std::byte> bytes() const {
+    return std::as_bytes(std::span(bytes_));
+  }
+
+ private:
+  using Numbers = std::unordered_map<const void*, uint32_t>;
+
+  template <typename Value>
+  void put(const Value& value) {
+    bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+  }
+
+  void put_text(std::string_view text) {
+    text = text.substr(0, kMaxWireText);
+    put(static_cast<uint32_t>(text.size()));
+    bytes_.append(text);
+  }
+
+  void put_texts(const std::vector<std::string>& texts) {
+    put(static_cast<uint32_t>(texts.size()));
+    for (const std::string& text : texts) put_text(text);
+  }
+
+  // Returns whether the number is new.
+  bool put_number(Numbers& numbers, const void* shared) {
+    if (shared == nullptr) {
+      put(uint32_t{0});
+      return false;
+    }
+    const auto [entry, is_new] = numbers.try_emplace(shared, numbers.size() + 1);
+    put(entry->second);
+    return is_new;
+  }
+
+  std::string bytes_;
+  Numbers names_;
+  Numbers ranges_;
+};
+
+class MessageReader {
+ public:
+  explicit MessageReader(std::span<const std::byte> message) : rest_(message) {}
+
+  std::optional<Batch> read() {
+    Batch batch;
+    batch.dropped = get<uint64_t>();
+    for (auto count = get<uint32_t>(); count > 0 && sound_; --count) {
+      const auto id = get<uint32_t>();
+      batch.devices[id] = get_text();
+    }
+    batch.notes = get_texts();
+    while (sound_ && !rest_.empty()) batch.operations.push_back(get_operation());
+    return sound_ ? std::optional(std::move(batch)) : std::nullopt;
+  }
+
+ private:
+  Operation get_operation() {
+    Operation operation{get<Work>()};
+    sound_ &= operation.work.kind <= proto::GpuKind::kMemset &&
+              operation.work.start_ns <= operation.work.end_ns;
+    operation.issue.stack = get<CaptureId>();
+    operation.issue.time_ns = get<uint64_t>();
+    operation.built_by = get<CaptureId>();
+    operation.name = get_shared(names_, &MessageReader::get_text);
+    operation.issue.ranges = get_shared(ranges_, &MessageReader::get_texts);
+    return operation;
+  }
+
+  std::span<const std::byte> take(size_t size) {
+    sound_ &= size <= rest_.size();
+    return sound_ ? std::exchange(rest_, rest_.subspan(size)).first(size) : rest_.first(0);
+  }
+
+  template <typename Value>
+  Value get() {
+    Value value{};
+    const auto bytes = take(sizeof value);
+    if (sound_) std::memcpy(&value, bytes.data(), sizeof value);
+    return value;
+  }
+
+  std::string get_text() {
+    const auto bytes = take(get<uint32_t>());
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  }
+
+  std::vector<std::string> get_texts() {
+    std::vector<std::string> texts;
+    for (auto count = get<uint32_t>(); count > 0 && sound_; --count) texts.push_back(get_text());
+    return texts;
+  }
+
+  template <typename Value>
+  std::shared_ptr<const Value> get_shared(std::vector<std::shared_ptr<const Value>>& known,
+                                          Value (MessageReader::*get_value)()) {
+    const auto number = get<uint32_t>();
+    if (number == known.size())
+      known.push_back(std::make_shared<const Value>((this->*get_value)()));
+    sound_ &= number < known.size();
+    return sound_ ? known[number] : nullptr;
+  }
+
+  std::span<const std::byte> rest_;
+  std::vector<Text> names_ = {nullptr};
+  std::vector<Ranges> ranges_ = {nullptr};
+  bool sound_ = true;
+};
+
+}  // namespace
+
+uint64_t send_batch(const Batch& batch, size_t max_bytes,
+                    const std::function<bool(std::span<const std::byte>)>& send) {
+  size_t next = 0;
+  do {
+    const size_t first = next;
+    MessageWriter message;
+    message.put_header(batch, first == 0);
+    while (next < batch.operations.size()) {
+      message.put_operation(batch.operations[next++]);
+      if (message.bytes().size() + kMaxWireOperation > max_bytes) break;
+    }
+    // Each refusal has cost a wait, so the first one ends the batch.
+    if (!send(message.bytes())) {
+      return batch.operations.size() - first + (first == 0 ? batch.dropped : 0);
+    }
+  } while (next < batch.operations.size());
+  return 0;
+}
+
+std::optional<Batch> receive_batch(std::span<const std::byte> message) {
+  return MessageReader(message).read();
+}
+
+}  // namespace cofactor::gpu::tracer

@@ -1,0 +1,135 @@
+#include "gpu/tracer/batch_importer.hpp"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+#include <unordered_map>
+
+namespace cofactor::gpu::tracer {
+namespace {
+
+// The test of the prefix matters: a kernel named "f" is also the mangled name of float.
+std::string demangle_kernel(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> readable(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return readable ? readable.get() : name;
+}
+
+// A stack is captured deep inside the driver and CUPTI. Cuts it back to the driver's entry point.
+proto::StackId trim_to_driver_entry(const proto::Profile& profile, proto::StackId stack) {
+  constexpr int kMaxFramesInsideDriver = 48;
+  proto::StackId entry = stack;
+  for (int depth = 0; stack != 0 && depth < kMaxFramesInsideDriver; ++depth) {
+    const auto& function = profile.functions[profile.frames[profile.stacks[stack].frame].function];
+    if (function.kind != proto::FunctionKind::kNative) break;
+    if (profile.strings[function.module].find("libcuda.so") != std::string::npos) entry = stack;
+    stack = profile.stacks[stack].parent;
+  }
+  return entry;
+}
+
+}  // namespace
+
+// One batch into one recording. It caches the recording's ids, which hold only that long.
+class BatchImporter::Import {
+ public:
+  Import(BatchImporter& importer, const Batch& batch, profiler::Recording& recording,
+         profiler::Process& process)
+      : importer_(importer),
+        batch_(batch),
+        recording_(recording),
+        process_(process),
+        builder_(recording.builder()) {}
+
+  void add(const Operation& operation) {
+    const Work& work = operation.work;
+    const uint64_t issued_ns =
+        operation.issue.time_ns != 0 ? operation.issue.time_ns : work.start_ns;
+    if (issued_ns != 0 && !recording_.covers(static_cast<int64_t>(issued_ns))) return;
+    proto::Counters& counters = builder_.counters();
+    ++counters.gpu_issued;
+    ++(work.timed() ? counters.gpu_delivered : counters.gpu_untimed);
+    if (!work.timed()) return;
+
+    const profiler::Origin issuer = origin(operation.issue.stack);
+    builder_.add(proto::GpuRecord{
+        .start_ns = time_of(work.start_ns),
+        .end_ns = time_of(work.end_ns),
+        .launch_ns = time_of(issued_ns),
+        .operation = builder_.gpu_operation({work.kind, name(operation.name), work.grid, work.block,
+                                             work.registers, work.shared_bytes, work.bytes}),
+        .stream = stream(work),
+        .thread = issuer.thread,
+        .stack = issuer.stack,
+        .label = label(issuer.label, operation.issue.ranges),
+        .graph = work.graph,
+        .capture_stack = origin(operation.built_by).stack,
+    });
+  }
+
+ private:
+  [[nodiscard]] int64_t time_of(uint64_t monotonic_ns) const {
+    return recording_.time_of(static_cast<int64_t>(monotonic_ns));
+  }
+
+  profiler::Origin origin(CaptureId capture) {
+    const auto [entry, is_new] = origins_.try_emplace(capture);
+    if (is_new && capture != 0) {
+      entry->second = recording_.origin_of(process_, capture);
+      entry->second.stack = trim_to_driver_entry(builder_.profile(), entry->second.stack);
+    }
+    return entry->second;
+  }
+
+  proto::StringId name(const Text& mangled) {
+    const auto [entry, is_new] = names_.try_emplace(mangled.get());
+    if (is_new && mangled) {
+      const std::string* readable = importer_.demangled_.find(*mangled);
+      if (readable == nullptr) {
+        readable = &importer_.demangled_.put(*mangled, demangle_kernel(*mangled));
+      }
+      entry->second = builder_.string(*readable);
+    }
+    return entry->second;
+  }
+
+  proto::GpuStreamId stream(const Work& work) {
+    const auto [entry, is_new] = streams_.try_emplace(uint64_t{work.device} << 32 | work.stream);
+    if (is_new) {
+      const auto named = batch_.devices.find(work.device);
+      const auto name = named != batch_.devices.end() ? builder_.string(named->second) : 0;
+      entry->second = builder_.gpu_stream(
+          {builder_.gpu_device({work.device, name}), recording_.process_id(process_), work.stream});
+    }
+    return entry->second;
+  }
+
+  proto::LabelId label(proto::LabelId outer, const Ranges& ranges) {
+    if (!ranges) return outer;
+    for (const std::string& range : *ranges) outer = builder_.label(outer, range);
+    return outer;
+  }
+
+  BatchImporter& importer_;
+  const Batch& batch_;
+  profiler::Recording& recording_;
+  profiler::Process& process_;
+  proto::Builder& builder_;
+  std::unordered_map<CaptureId, profiler::Origin> origins_;
+  std::unordered_map<const std::string*, proto::StringId> names_;
+  std::unordered_map<uint64_t, proto::GpuStreamId> streams_;
+};
+
+void BatchImporter::import(const Batch& batch, profiler::Recording& recording,
+                           profiler::Process& process) {
+  Import import(*this, batch, recording, process);
+  for (const Operation& operation : batch.operations) import.add(operation);
+  proto::Builder& builder = recording.builder();
+  builder.counters().gpu_issued += batch.dropped;
+  builder.counters().gpu_dropped += batch.dropped;
+  for (const std::string& note : batch.notes) builder.note(note);
+}
+
+}  // namespace cofactor::gpu::tracer

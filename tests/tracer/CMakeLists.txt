@@ -1,0 +1,28 @@
+if(NOT COFACTOR_HAS_CUPTI)
+  cofactor_test(tracer_tests GLOB correlator_test.cpp wire_test.cpp LINK cofactor_gpu_tracer_agent)
+  return()
+endif()
+
+add_library(tracer_test_headers INTERFACE)
+cofactor_layer_include_dir(tests test_headers)
+cofactor_layer_include_dir(tools tools_headers)
+target_include_directories(tracer_test_headers INTERFACE ${test_headers} ${tools_headers})
+target_include_directories(tracer_test_headers SYSTEM INTERFACE
+                           ${COFACTOR_CUPTI_INCLUDE_DIR} ${COFACTOR_CUDA_INCLUDE_DIR})
+
+add_library(fake_cuda SHARED fake/fake_cupti.cpp fake/fake_driver.cpp)
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake)
+target_compile_options(fake_cuda PRIVATE -O1)
+target_link_libraries(fake_cuda PRIVATE tracer_test_headers ${CMAKE_DL_LIBS})
+
+cofactor_test(tracer_tests GLOB *.cpp LINK cofactor_gpu_watch tracer_test_headers)
+target_compile_definitions(tracer_tests PRIVATE FAKE_CUDA_PATH="$<TARGET_FILE:fake_cuda>"
+                           TRACER_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+add_dependencies(tracer_tests fake_cuda)
+
+cofactor_test(tracer_device_tests GLOB device/*_test.cpp LABELS gpu
+              LINK cofactor_gpu_watch cofactor_gpu_driver tracer_test_headers)
+
+add_executable(record_activity EXCLUDE_FROM_ALL device/record_activity.cpp)
+target_link_libraries(record_activity PRIVATE cofactor_gpu_tracer_agent tracer_test_headers)

@@ -1,0 +1,294 @@
+#include <gmock/gmock.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include <barrier>
+#include <thread>
+
+#include "gpu/driver/shared_library.hpp"
+#include "gpu/tracer/agent/clock.hpp"
+#include "tests/tracer/own_process.hpp"
+#include "tests/tracer/traced_run.hpp"
+#include "tools/bench/tracer/real_gpu.hpp"
+
+namespace cofactor::gpu::tracer {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+void expect_exactly(const TracedRun& run, const Counts& counts) {
+  EXPECT_EQ(run.by_site, counts);
+  EXPECT_EQ(run.dropped, 0U);
+  EXPECT_EQ(run.untimed, 0U);
+  EXPECT_THAT(run.notes, IsEmpty());
+}
+
+ISOLATED_TEST(RealGpu, CudaMayStartAfterTheTracer) {
+  TracedRun run;
+  ASSERT_FALSE(cuda_driver_is_loaded());
+  open();
+  site = 1;
+  nvtxRangePushA("first");
+  launch(300);
+  nvtxRangePop();
+  site = 2;
+  launch(100);
+  run.stop();
+  expect_exactly(run, {{1, 300}, {2, 100}});
+  EXPECT_THAT(run.devices[0], HasSubstr("NVIDIA"));
+  for (const Operation& operation : run.operations) {
+    ASSERT_EQ(operation.issue.ranges != nullptr, operation.issue.stack == 1);
+  }
+}
+
+ISOLATED_TEST(RealGpu, AChildThatInheritsTheHooksNameStillStarts) {
+  setenv("CUDA_INJECTION64_PATH", "libcofactor-cuda-hook.so", 1);
+  open();
+  launch(1);
+  EXPECT_EQ(DRIVER(cuStreamSynchronize)(stream), CUDA_SUCCESS);
+}
+
+ISOLATED_TEST(RealGpu, EveryEntryPointIsAttributed) {
+  open();
+  std::vector<char> host(kMemoryBytes);
+  const CUlaunchConfig config = {3, 2, 1, 64, 2, 1, 128, stream, nullptr, 0};
+  const auto per_thread_launch = reinterpret_cast<decltype(&cuLaunchKernel)>(
+      dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuLaunchKernel_ptsz"));
+  TracedRun run;
+  site = 1;
+  CHECKED(cuLaunchKernelEx, &config, empty, nullptr, nullptr);
+  site = 2;
+  CHECKED(cuLaunchCooperativeKernel, empty, 1, 1, 1, 1, 1, 1, 0, stream, nullptr);
+  site = 3;
+  ASSERT_EQ(per_thread_launch(empty, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr), 0);
+  site = 4;
+  CHECKED(cuMemcpyHtoD, memory, host.data(), host.size());
+  site = 5;
+  CHECKED(cuMemcpyDtoHAsync, host.data(), memory, 1000, stream);
+  site = 6;
+  CHECKED(cuMemcpyAsync, memory + 4096, memory, 2000, stream);
+  site = 7;
+  CHECKED(cuMemsetD32Async, memory, 0, 750, stream);
+  site = 8;
+  EXPECT_NE(DRIVER(cuLaunchKernel)(empty, 1, 1, 1, 4096, 1, 1, 0, stream, nullptr, nullptr), 0);
+  CHECKED(cuMemcpyHtoDAsync, memory, host.data(), 0, stream);
+  run.stop();
+
+  expect_exactly(run, {{1, 1}, {2, 1}, {3, 1}, {4, 1}, {5, 1}, {6, 1}, {7, 1}});
+  std::map<CaptureId, Work> works;
+  for (const Operation& operation : run.operations) works[operation.issue.stack] = operation.work;
+  EXPECT_THAT(works[1].grid, ElementsAre(3, 2, 1));
+  EXPECT_THAT(works[1].block, ElementsAre(64, 2, 1));
+  EXPECT_EQ(works[1].shared_bytes, 128U);
+  EXPECT_GT(works[1].registers, 0);
+  using enum proto::GpuKind;
+  EXPECT_EQ(std::pair(works[4].kind, works[4].bytes), std::pair(kCopyToDevice, kMemoryBytes));
+  EXPECT_EQ(std::pair(works[5].kind, works[5].bytes), std::pair(kCopyToHost, 1000UL));
+  EXPECT_EQ(std::pair(works[6].kind, works[6].bytes), std::pair(kCopyOnDevice, 2000UL));
+  EXPECT_EQ(std::pair(works[7].kind, works[7].bytes), std::pair(kMemset, 3000UL));
+}
+
+ISOLATED_TEST(RealGpu, CublasKernelsGoToItsCaller) {
+  TracedRun run;
+  site = 1;
+  const SharedLibrary cublas("cuBLAS", "COFACTOR_CUBLAS", {"libcublas.so.13"});
+  int (*create)(void**) = nullptr;
+  int (*multiply)(void*, int, int, int, int, int, const float*, CUdeviceptr, int, CUdeviceptr, int,
+                  const float*, CUdeviceptr, int) = nullptr;
+  cublas.bind(create, "cublasCreate_v2");
+  cublas.bind(multiply, "cublasSgemm_v2");
+  void* handle = nullptr;
+  ASSERT_EQ(create(&handle), 0);
+  open();
+  const float one = 1;
+  site = 2;
+  for (int i = 0; i < 10; ++i) {
+    ASSERT_EQ(multiply(handle, 0, 0, 256, 256, 256, &one, memory, 256, memory, 256, &one,
+                       memory + kMemoryBytes / 2, 256),
+              0);
+  }
+  run.stop();
+  EXPECT_GE(run.by_site[2], 10U);
+  EXPECT_EQ(run.by_site[0] + run.dropped + run.untimed, 0U);
+}
+
+ISOLATED_TEST(RealGpu, GraphNodesHaveBothStacks) {
+  open();
+  CUgraphExec unseen = capture_graph(stream, [&] { launch(2); });
+  for (int round = 0; round < 3; ++round) {
+    TracedRun run;
+    CUgraphExec seen = capture_graph(stream, [&] {
+      site = 1;
+      launch(3);
+      site = 2;
+      CHECKED(cuMemsetD8Async, memory, 0, 64, stream);
+      CHECKED(cuMemcpyDtoDAsync, memory + 4096, memory, 64, stream);
+      site = 3;
+    });
+    site = 4;
+    for (int i = 0; i < 50; ++i) CHECKED(cuGraphLaunch, seen, stream);
+    site = 5;
+    CHECKED(cuGraphLaunch, unseen, stream);
+    run.stop();
+    expect_exactly(run, {{4, 250}, {5, 2}});
+    Counts by_builder;
+    for (const Operation& operation : run.operations) ++by_builder[operation.built_by];
+    EXPECT_EQ(by_builder, (Counts{{0, 2}, {1, 150}, {2, 100}}));
+  }
+}
+
+ISOLATED_TEST(RealGpu, StoppingInsideACaptureLeavesItIntact) {
+  open();
+  TracedRun run;
+  CUgraphExec graph = capture_graph(stream, [&] {
+    launch(1);
+    run.stop();
+    launch(1);
+  });
+  TracedRun next;
+  site = 1;
+  CHECKED(cuGraphLaunch, graph, stream);
+  next.stop();
+  expect_exactly(next, {{1, 2}});
+}
+
+ISOLATED_TEST(RealGpu, WorkInFlightIsWaitedFor) {
+  open();
+  TracedRun run;
+  site = 1;
+  launch_spin(100'000'000);
+  run.tracer().flush();
+  expect_exactly(run, {{1, 1}});
+  CUgraphExec graph = capture_graph(stream, [&] { launch_spin(100'000'000); });
+  CHECKED(cuGraphLaunch, graph, stream);
+  run.stop();
+  expect_exactly(run, {{1, 2}});
+}
+
+ISOLATED_TEST(RealGpu, ALongKernelDoesNotHangTheStop) {
+  open();
+  TracedRun run({.patience = std::chrono::milliseconds(10)});
+  launch_spin(1'500'000'000);
+  run.stop();
+  EXPECT_EQ(DRIVER(cuStreamQuery)(stream), CUDA_ERROR_NOT_READY);
+  EXPECT_EQ(run.untimed + run.dropped, 1U);
+  EXPECT_THAT(run.notes, ElementsAre(HasSubstr("still running")));
+  synchronize();
+}
+
+ISOLATED_TEST(RealGpu, AKernelFaultKeepsTheCountsWhole) {
+  open();
+  TracedRun run;
+  site = 1;
+  launch(10);
+  launch_spin(100'000'000);
+  CHECKED(cuLaunchKernel, fault, 1, 1, 1, 1, 1, 1, 0, stream, nullptr, nullptr);
+  launch(5);
+  EXPECT_NE(DRIVER(cuStreamSynchronize)(stream), CUDA_SUCCESS);
+  run.stop();
+  EXPECT_EQ(run.operations.size() + run.dropped, 17U);
+  EXPECT_THAT(run.notes, ElementsAre(HasSubstr("a kernel faulted")));
+}
+
+ISOLATED_TEST(RealGpu, ResettingTheDeviceLosesNothing) {
+  open();
+  TracedRun run;
+  site = 1;
+  launch(10);
+  CHECKED(cuDevicePrimaryCtxReset, 0);
+  open();
+  launch(10);
+  run.stop();
+  expect_exactly(run, {{1, 20}});
+}
+
+ISOLATED_TEST(RealGpu, TimesAgreeWithEventsAndTheHostClock) {
+  open();
+  CUevent begin = nullptr;
+  CUevent end = nullptr;
+  CHECKED(cuEventCreate, &begin, 0);
+  CHECKED(cuEventCreate, &end, 0);
+  TracedRun run;
+  launch_spin(20'000'000);  // The rest queue up behind it, so the events see no gap.
+  site = 1;
+  CHECKED(cuEventRecord, begin, stream);
+  for (int i = 0; i < 100; ++i) launch_spin(1'000'000);
+  CHECKED(cuEventRecord, end, stream);
+  synchronize();
+  const uint64_t finished_ns = now_ns();
+  run.stop();
+
+  float event_ms = 0;
+  CHECKED(cuEventElapsedTime, &event_ms, begin, end);
+  double traced_ms = 0;
+  constexpr uint64_t kClockSlackNs = 200'000;
+  for (const auto& [work, name, issue, built_by] : run.operations) {
+    if (issue.stack == 1) traced_ms += static_cast<double>(work.end_ns - work.start_ns) / 1e6;
+    EXPECT_GT(work.start_ns + kClockSlackNs, issue.time_ns);
+    EXPECT_LT(work.end_ns, finished_ns + kClockSlackNs);
+  }
+  std::printf("kernels: %.3f ms traced, %.3f ms by events\n", traced_ms, event_ms);
+  EXPECT_NEAR(traced_ms / event_ms, 1, 0.02);
+}
+
+ISOLATED_TEST(RealGpu, CyclesWithGraphsAndSixteenThreadsCountExactly) {
+  constexpr int kCycles = 200;
+  constexpr int kThreads = 16;
+  open();
+  std::barrier step(kThreads + 1);
+  std::vector<std::jthread> threads;
+  Counts expected;
+  for (CaptureId thread = 1; thread <= kThreads; ++thread) {
+    expected[thread] = 20 + 3 * 4;
+    threads.emplace_back([&, thread] {
+      use_on_this_thread();
+      site = thread;
+      CUstream own = new_stream();
+      CUgraphExec graph = capture_graph(own, [&] { launch(3, own); });
+      step.arrive_and_wait();
+      for (int cycle = 0; cycle < kCycles; ++cycle) {
+        step.arrive_and_wait();
+        launch(20, own);
+        for (int i = 0; i < 4; ++i) CHECKED(cuGraphLaunch, graph, own);
+        step.arrive_and_wait();
+      }
+    });
+  }
+  step.arrive_and_wait();
+  for (int cycle = 1; cycle <= kCycles; ++cycle) {
+    TracedRun run;
+    step.arrive_and_wait();
+    step.arrive_and_wait();
+    run.stop();
+    if (!testing::Test::HasFailure()) expect_exactly(run, expected);
+    if (cycle % 50 == 0) std::printf("cycle %d: %zu KiB resident\n", cycle, resident_bytes() >> 10);
+  }
+}
+
+ISOLATED_TEST(RealGpu, StartsAndStopsUnderBusyThreadsReportNoLoss) {
+  open();
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&](const std::stop_token& token) {
+      use_on_this_thread();
+      CUstream own = new_stream();
+      site = 1;
+      while (!token.stop_requested()) {
+        launch(20, own);
+        CHECKED(cuStreamSynchronize, own);
+      }
+    });
+  }
+  site = 2;
+  for (int cycle = 0; cycle < 20; ++cycle) {
+    TracedRun run;
+    launch(10);
+    run.stop();
+    EXPECT_EQ(run.by_site[2], 10U);
+    EXPECT_EQ(run.dropped, 0U);
+  }
+}
+
+}  // namespace
+}  // namespace cofactor::gpu::tracer

@@ -1,0 +1,365 @@
+#include "tests/tracer/fake/fake_cupti.hpp"
+
+#include <cupti_activity.h>
+#include <cupti_callbacks.h>
+#include <cupti_version.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <cstring>
+#include <mutex>
+#include <random>
+#include <set>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace fake_cuda {
+namespace {
+
+constexpr auto kCallNames = std::to_array<std::string_view>({
+    "",
+    "cuCtxGetCurrent",
+    "cuCtxSynchronize",
+    "cuStreamSynchronize",
+    "cuEventSynchronize",
+    "cuStreamQuery",
+    "cuLaunchKernel",
+    "cuLaunchKernel_ptsz",
+    "cuLaunchKernelEx",
+    "cuLaunchCooperativeKernel",
+    "cuLaunchHostFunc",
+    "cuMemcpyHtoD_v2",
+    "cuMemcpyDtoH_v2",
+    "cuMemcpyHtoDAsync_v2",
+    "cuMemcpyDtoHAsync_v2",
+    "cuMemcpyDtoDAsync_v2",
+    "cuMemcpyPeerAsync",
+    "cuMemsetD8Async",
+    "cuStreamBeginCapture_v2",
+    "cuStreamEndCapture",
+    "cuGraphInstantiateWithFlags",
+    "cuGraphClone",
+    "cuGraphLaunch",
+});
+constexpr size_t kSlotBytes = 256;
+constexpr size_t kRecordsPerBuffer = 1000;
+
+struct Pending {
+  Record record;
+  uint64_t start_ns;
+  uint64_t end_ns;
+  uint64_t finished_ns;
+};
+
+struct Buffer {
+  uint8_t* bytes = nullptr;
+  size_t size = 0;
+  std::vector<Pending> records;
+};
+
+struct State {
+  std::mutex mutex;
+  std::mutex flushing;
+  Settings settings;
+  Truth truth;
+  std::atomic<CUpti_CallbackFunc> callback = nullptr;
+  std::atomic<void*> callback_data = nullptr;
+  std::array<std::array<std::atomic<bool>, 32>, CUPTI_CB_DOMAIN_SIZE> enabled{};
+  std::set<CUpti_ActivityKind> kinds;
+  CUpti_BuffersCallbackRequestFunc request = nullptr;
+  CUpti_BuffersCallbackCompleteFunc complete = nullptr;
+  std::vector<Buffer> buffers;
+  size_t unreported_drops = 0;
+  uint64_t busy_until_ns = 0;
+  std::minstd_rand random;
+};
+
+State& state() {
+  static auto* const kState = new State;
+  return *kState;
+}
+
+uint64_t realtime_ns() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+void fire(CUpti_CallbackDomain domain, size_t id, const void* data) {
+  const CUpti_CallbackFunc callback = state().callback;
+  if (callback != nullptr && state().enabled[domain].at(id)) {
+    callback(state().callback_data, domain, static_cast<CUpti_CallbackId>(id), data);
+  }
+}
+
+CUpti_ActivityKind activity_kind(Kind kind) {
+  if (kind == Kind::kKernel) return CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+  if (kind == Kind::kMemset) return CUPTI_ACTIVITY_KIND_MEMSET;
+  return kind == Kind::kCopyPeer ? CUPTI_ACTIVITY_KIND_MEMCPY2 : CUPTI_ACTIVITY_KIND_MEMCPY;
+}
+
+template <typename Layout>
+Layout& start_layout(uint8_t* slot, const Pending& pending) {
+  static_assert(sizeof(Layout) <= kSlotBytes);
+  auto& layout = *new (slot) Layout{};
+  layout.kind = activity_kind(pending.record.kind);
+  layout.start = pending.start_ns;
+  layout.end = pending.end_ns;
+  layout.correlationId = pending.record.correlation;
+  layout.deviceId = pending.record.device;
+  layout.streamId = pending.record.stream;
+  layout.graphId = pending.record.graph;
+  layout.graphNodeId = pending.record.node;
+  if constexpr (requires { layout.bytes; }) layout.bytes = pending.record.bytes;
+  return layout;
+}
+
+void write_record(uint8_t* slot, const Pending& pending) {
+  const Record& record = pending.record;
+  if (record.kind == Kind::kKernel) {
+    auto& kernel = start_layout<CUpti_ActivityKernel10>(slot, pending);
+    kernel.name = record.name;
+    kernel.gridX = static_cast<int32_t>(record.grid);
+    kernel.blockX = static_cast<int32_t>(record.block);
+    kernel.gridY = kernel.gridZ = kernel.blockY = kernel.blockZ = 1;
+    kernel.registersPerThread = 16;
+  } else if (record.kind == Kind::kMemset) {
+    start_layout<CUpti_ActivityMemset4>(slot, pending);
+  } else if (record.kind == Kind::kCopyPeer) {
+    start_layout<CUpti_ActivityMemcpyPtoP4>(slot, pending).copyKind =
+        CUPTI_ACTIVITY_MEMCPY_KIND_PTOP;
+  } else {
+    start_layout<CUpti_ActivityMemcpy6>(slot, pending).copyKind =
+        record.kind == Kind::kCopyToDevice ? CUPTI_ACTIVITY_MEMCPY_KIND_HTOD
+        : record.kind == Kind::kCopyToHost ? CUPTI_ACTIVITY_MEMCPY_KIND_DTOH
+                                           : CUPTI_ACTIVITY_MEMCPY_KIND_DTOD;
+  }
+}
+
+// Removes the buffers that a flush hands back, and fills them in a random order.
+std::vector<Buffer> take_buffers(bool forced) {
+  State& fake = state();
+  const std::lock_guard lock(fake.mutex);
+  const auto unfinished = [now = realtime_ns()](const Pending& p) { return p.finished_ns > now; };
+  std::vector<Buffer> taken;
+  for (Buffer& buffer : std::exchange(fake.buffers, {})) {
+    const bool ready = forced || std::ranges::none_of(buffer.records, unfinished);
+    (ready ? taken : fake.buffers).push_back(std::move(buffer));
+  }
+  std::ranges::shuffle(taken, fake.random);
+  for (Buffer& buffer : taken) {
+    std::ranges::shuffle(buffer.records, fake.random);
+    uint8_t* slot = buffer.bytes;
+    for (Pending& pending : buffer.records) {
+      if (unfinished(pending)) pending.end_ns = 0;
+      if (pending.end_ns == 0) ++fake.truth.untimed;
+      write_record(std::exchange(slot, slot + kSlotBytes), pending);
+    }
+  }
+  return taken;
+}
+
+void disconnect() {
+  cuptiEnableAllDomains(0, nullptr);
+  state().callback = nullptr;
+}
+
+// Locks the state for a CUPTI function, and notes a call that would disturb another tool.
+std::unique_lock<std::mutex> enter_cupti() {
+  std::unique_lock lock(state().mutex);
+  if (state().settings.other_tool != nullptr) ++state().truth.cupti_calls_while_held;
+  return lock;
+}
+
+}  // namespace
+
+Settings& settings() { return state().settings; }
+
+Truth truth() {
+  const std::lock_guard lock(state().mutex);
+  state().truth.subscribed = state().callback != nullptr;
+  return state().truth;
+}
+
+uint32_t next_correlation() {
+  const std::lock_guard lock(state().mutex);
+  uint32_t& next = settings().next_correlation;
+  if (next == 0) next = 1;
+  return std::exchange(next, next + settings().correlation_step);
+}
+
+void fire_call(const char* function, bool entering, uint32_t correlation, int result) {
+  const size_t id = std::ranges::find(kCallNames, function) - kCallNames.begin();
+  CUpti_CallbackData data{};
+  data.callbackSite = entering ? CUPTI_API_ENTER : CUPTI_API_EXIT;
+  data.functionName = function;
+  data.functionReturnValue = &result;
+  data.correlationId = correlation;
+  fire(CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+}
+
+void fire_node(uint64_t node, uint64_t cloned_from) {
+  CUpti_GraphData graph{};
+  graph.node = reinterpret_cast<CUgraphNode>(node);
+  graph.originalNode = reinterpret_cast<CUgraphNode>(cloned_from);
+  CUpti_ResourceData data{};
+  data.resourceDescriptor = &graph;
+  fire(CUPTI_CB_DOMAIN_RESOURCE,
+       cloned_from != 0 ? CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED
+                        : CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
+       &data);
+}
+
+void add_record(const Record& record) {
+  State& fake = state();
+  const std::lock_guard lock(fake.mutex);
+  const uint64_t start = std::max(realtime_ns(), fake.busy_until_ns);
+  const uint64_t end =
+      start + (record.duration_ns != 0 ? record.duration_ns : settings().duration_ns);
+  fake.busy_until_ns = end;
+  if (!fake.kinds.contains(activity_kind(record.kind))) return;
+
+  const uint64_t number = ++fake.truth.issued;
+  const auto is_due = [&](uint32_t every) { return every != 0 && number % every == 0; };
+  if (is_due(settings().drop_every) || is_due(settings().lose_every)) {
+    ++fake.truth.dropped;
+    if (is_due(settings().drop_every)) ++fake.unreported_drops;
+    return;
+  }
+  if (fake.buffers.empty() || fake.buffers.back().records.size() == kRecordsPerBuffer) {
+    Buffer& buffer = fake.buffers.emplace_back();
+    size_t max_records = 0;
+    fake.request(&buffer.bytes, &buffer.size, &max_records);
+  }
+  const bool untimed = is_due(settings().untimed_every);
+  fake.buffers.back().records.push_back({record, untimed ? 0 : start, untimed ? 0 : end,
+                                         end + fake.random() % (settings().max_delay_ns + 1)});
+}
+
+void fail_fatally() {
+  CUpti_StateData data{};
+  data.notification.message = "out of device memory";
+  fire(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, &data);
+  cuptiFinalize();
+}
+
+bool gpu_is_busy() {
+  const std::lock_guard lock(state().mutex);
+  return realtime_ns() < state().busy_until_ns;
+}
+
+}  // namespace fake_cuda
+
+using fake_cuda::enter_cupti;
+using fake_cuda::state;
+
+CUptiResult cuptiGetVersion(uint32_t* version) {
+  *version = state().settings.version;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text) {
+  *text = "CUPTI_ERROR_UNKNOWN";
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiSubscribe_v2(CUpti_SubscriberHandle* /*subscriber*/, CUpti_CallbackFunc callback,
+                              void* data, CUpti_SubscriberParams* params) {
+  const char* holder = state().callback != nullptr ? "Cofactor" : state().settings.other_tool;
+  if (holder != nullptr) {
+    std::snprintf(params->oldSubscriberName, params->oldSubscriberSize, "%s", holder);
+    return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  }
+  state().callback_data = data;
+  state().callback = callback;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle /*subscriber*/) {
+  fake_cuda::disconnect();
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiFinalize() {
+  fake_cuda::disconnect();
+  const auto lock = enter_cupti();
+  state().kinds.clear();
+  ++state().truth.finalizations;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle /*subscriber*/,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  const auto lock = enter_cupti();
+  state().enabled[domain].at(id) = enable != 0;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiEnableAllDomains(uint32_t enable, CUpti_SubscriberHandle /*subscriber*/) {
+  const auto lock = enter_cupti();
+  for (auto& domain : state().enabled) std::fill(domain.begin(), domain.end(), enable != 0);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, uint32_t id, const char** name) {
+  if (id >= fake_cuda::kCallNames.size()) return CUPTI_ERROR_INVALID_PARAMETER;
+  *name = fake_cuda::kCallNames[id].data();
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t* id) {
+  *id = reinterpret_cast<uint64_t>(node);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
+                                           CUpti_BuffersCallbackCompleteFunc complete) {
+  const auto lock = enter_cupti();
+  state().request = request;
+  state().complete = complete;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*attribute*/, size_t* /*size*/,
+                                      void* /*value*/) {
+  const auto lock = enter_cupti();
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  const auto lock = enter_cupti();
+  state().kinds.insert(kind);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  const auto lock = enter_cupti();
+  state().kinds.erase(kind);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityFlushAll(uint32_t flags) {
+  const std::lock_guard lock(state().flushing);
+  for (const auto& buffer : fake_cuda::take_buffers(flags != 0)) {
+    state().complete(nullptr, 0, buffer.bytes, buffer.size,
+                     buffer.records.size() * fake_cuda::kSlotBytes);
+  }
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNextRecord(uint8_t* buffer, size_t size, CUpti_Activity** record) {
+  uint8_t* next =
+      *record == nullptr ? buffer : reinterpret_cast<uint8_t*>(*record) + fake_cuda::kSlotBytes;
+  if (next >= buffer + size) return CUPTI_ERROR_MAX_LIMIT_REACHED;
+  *record = reinterpret_cast<CUpti_Activity*>(next);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, uint32_t /*stream*/,
+                                              size_t* dropped) {
+  const auto lock = enter_cupti();
+  *dropped = std::exchange(state().unreported_drops, 0);
+  return CUPTI_SUCCESS;
+}
