@@ -58,8 +58,9 @@ class BatchImporter::Import {
         .start_ns = time_of(work.start_ns),
         .end_ns = time_of(work.end_ns),
         .launch_ns = time_of(issued_ns),
-        .operation = builder_.gpu_operation({work.kind, name(operation.name), work.grid, work.block,
-                                             work.registers, work.shared_bytes, work.bytes}),
+        .operation =
+            builder_.gpu_operation({work.kind, name(operation.name), work.grid, work.block,
+                                    work.registers, work.shared_bytes, work.bytes, work.batch}),
         .stream = stream(work),
         .thread = issuer.thread,
         .stack = issuer.stack,

@@ -32,6 +32,7 @@ struct Work {
   uint32_t device = 0;
   uint32_t stream = 0;
   uint32_t graph = 0;
+  uint32_t batch = 0;  // How many copies a batched copy stands for.
   std::array<uint32_t, 3> grid{};
   std::array<uint32_t, 3> block{};
   uint32_t shared_bytes = 0;

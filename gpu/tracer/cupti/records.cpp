@@ -56,6 +56,9 @@ template <typename Record>
 Work copy_work(const Record& record) {
   Work work = common_work(record, kind_of_copy(record.copyKind));
   work.bytes = record.bytes;
+  if constexpr (requires { record.copyCount; }) {
+    if (record.copyCount > 1) work.batch = static_cast<uint32_t>(record.copyCount);
+  }
   return work;
 }
 
