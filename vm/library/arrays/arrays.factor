@@ -1,0 +1,28 @@
+IN: arrays
+
+INSTANCE: array sequence
+
+M: array length (length) ; inline
+M: array nth dup (length) check-index (array-nth) ; inline
+M: array set-nth dup (length) check-index (set-array-nth) ; inline
+M: array nth-unsafe array-nth ; inline
+M: array set-nth-unsafe set-array-nth ; inline
+M: array resize (resize) ; inline
+M: array clone (clone) ; inline
+M: array like drop dup array? [ >array ] unless ; inline
+M: array equal? over array? [ sequence= ] [ 2drop f ] if ; inline
+
+: <array> ( n elt -- array ) (new-array) ; inline
+: resize-array ( n array -- new-array ) array check-instance (resize) ;
+
+: >array ( seq -- array )
+    dup vector? [ [ length ] [ underlying>> ] bi (resize) ] [
+        dup length f (new-array) [ 0 swap copy-unsafe ] keep
+    ] if ;
+
+: 1array ( x -- array ) 1 (narray) ; inline
+: 2array ( x y -- array ) 2 (narray) ; inline
+: 3array ( x y z -- array ) 3 (narray) ; inline
+: 4array ( w x y z -- array ) 4 (narray) ; inline
+
+PREDICATE: pair < array (length) 2 eq? ;

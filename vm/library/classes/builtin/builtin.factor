@@ -1,0 +1,4 @@
+USING: classes kernel primitives ;
+IN: classes.builtin
+
+PREDICATE: builtin-class < class (class-kind) "builtin" = ;

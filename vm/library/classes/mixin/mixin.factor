@@ -1,0 +1,7 @@
+USING: classes.union kernel primitives ;
+IN: classes.mixin
+
+PREDICATE: mixin-class < union-class (class-kind) "mixin" = ;
+
+: add-mixin-instance ( class mixin -- ) (add-instance) ;
+: define-mixin-class ( class -- ) dup mixin-class? [ drop ] [ { } "mixin" (define-class) ] if ;

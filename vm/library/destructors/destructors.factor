@@ -1,0 +1,44 @@
+IN: destructors
+
+TUPLE: disposable < identity-tuple { disposed boolean } continuation ;
+
+ERROR: already-disposed disposable ;
+
+: new-disposable ( class -- disposable ) new ; inline
+: check-disposed ( disposable -- disposable ) dup disposed>> [ already-disposed ] when ; inline
+
+: if-disposed ( ..a disposable quot1: ( ..a -- ..b ) quot2: ( ..a disposable -- ..b ) -- ..b )
+    pick disposed>> [ drop nip call ] [ nip call ] if ; inline
+
+: unless-disposed ( ... disposable quot: ( ... disposable -- ... ) -- ... )
+    over disposed>> [ 2drop ] [ call ] if ; inline
+
+GENERIC: dispose* ( disposable -- )
+GENERIC: dispose ( disposable -- )
+
+M: object dispose [ t >>disposed dispose* ] unless-disposed ;
+
+! Disposes of all of them, then throws the last error.
+: dispose-each ( seq -- )
+    f swap [ [ dispose ] [ 2nip 1array ] recover ] each [ first rethrow ] when* ;
+
+:: with-disposal ( object quot -- ) [ object quot call ] [ object dispose ] finally ; inline
+
+<PRIVATE
+
+SYMBOLS: always-destructors error-destructors ;
+
+: run-destructors ( variable -- ) get <reversed> dispose-each ;
+
+: destructor-scope ( -- assoc )
+    0 <vector> always-destructors associate 0 <vector> error-destructors pick set-at ;
+
+PRIVATE>
+
+: &dispose ( disposable -- disposable ) dup always-destructors get push ; inline
+: |dispose ( disposable -- disposable ) dup error-destructors get push ; inline
+
+:: with-destructors ( quot -- )
+    destructor-scope [
+        quot [ always-destructors run-destructors ] [ error-destructors run-destructors ] cleanup
+    ] with-variables ; inline

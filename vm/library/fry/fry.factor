@@ -1,0 +1,6 @@
+USING: kernel primitives ;
+IN: fry
+
+GENERIC: fry ( object -- quot )
+
+M: object fry (fry) ;

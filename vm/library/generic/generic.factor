@@ -1,0 +1,20 @@
+IN: generic
+
+ERROR: no-next-method method ;
+ERROR: method-lookup-failed class generic ;
+
+PREDICATE: generic < word (word-kind) "generic" = ;
+PREDICATE: method < word (word-kind) "method" = ;
+
+: ?lookup-method ( class generic -- method/f ) dup generic? [ (methods) at ] [ 2drop f ] if ;
+
+: lookup-method ( class generic -- method )
+    2dup ?lookup-method [ 2nip ] [ method-lookup-failed ] if* ;
+
+: create-method ( class generic -- method ) (create-method) ;
+
+! The classes that have methods, least specific first.
+: dispatch-order ( generic -- seq ) (methods) keys reverse ;
+
+: method-for-class ( class generic -- method/f )
+    (methods) [ drop (class<=) ] withd assoc-find drop nip ;

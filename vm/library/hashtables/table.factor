@@ -1,0 +1,111 @@
+! Open addressing, shared by hashtables, identity hashtables and hash sets. An entry is width cells
+! of the array: the hash, the key and, in a table, the value. The hash is f in an entry that was
+! never used and t in a deleted one. Probes step by 1, 2, 3..., which visits every entry.
+IN: hashtables.private
+
+! count includes the deleted entries. The first insertion replaces the shared initial array.
+TUPLE: hash-storage
+    { count fixnum } { deleted fixnum } { mask fixnum } { array array initial: { f f f } } ;
+
+! Leaves small codes as they are, and brings the high bits of large ones into play.
+: spread-hash ( code -- hash )
+    dup -16 fixnum-shift-fast 0x4f1bbcdcbfa53 fixnum*fast -24 fixnum-shift-fast fixnum+fast ; inline
+
+: key-hash ( key -- hash ) hashcode integer>fixnum spread-hash ; inline
+: entry-key ( i array -- key ) swap 1 fixnum+fast swap (array-nth) ; inline
+: entry-value ( i array -- value ) swap 2 fixnum+fast swap (array-nth) ; inline
+: set-entry-key ( key i array -- ) swap 1 fixnum+fast swap (set-array-nth) ; inline
+: set-entry-value ( value i array -- ) swap 2 fixnum+fast swap (set-array-nth) ; inline
+: live-count ( table -- n ) [ count>> ] [ deleted>> ] bi - ; inline
+
+! Gives the first index on the probe sequence that stop accepts.
+:: probe ( slot step mask width stop: ( i -- ? ) -- i )
+    slot mask fixnum-bitand width fixnum*fast :> i
+    i stop call [ i ] [ slot step fixnum+fast step 1 fixnum+fast mask width stop probe ] if
+    ; inline recursive
+
+:: find-entry ( key hash table width same: ( key1 key2 -- ? ) -- i array found? )
+    table array>> :> array
+    hash 1 table mask>> width [| i |
+        i array (array-nth) :> stored
+        stored hash eq? [ key i array entry-key same call ] [ stored not ] if
+    ] probe
+    array 2dup (array-nth) >boolean ; inline
+
+:: vacant-entry ( hash table width -- i )
+    table array>> :> array
+    hash 1 table mask>> width [ array (array-nth) fixnum? not ] probe ; inline
+
+:: each-entry ( ... array width quot: ( ... i -- ... ) -- ... )
+    array length width /i [ width * dup array (array-nth) fixnum? quot [ drop ] if ] each-integer
+    ; inline
+
+! Empties the table, leaving room for n entries.
+:: reserve-entries ( n table width -- )
+    n zero? [ 1 ] [ n 3 * 2/ 1 + next-power-of-2 8 max ] if :> entries
+    entries width * f (new-array) table array<<
+    entries 1 - table mask<<
+    0 table count<<
+    0 table deleted<< ;
+
+:: grow-table ( table width -- )
+    table array>> :> old
+    table live-count :> live
+    live live 2/ + 1 + table width reserve-entries
+    table array>> :> new
+    old width [| i |
+        i old (array-nth) :> hash
+        hash table width vacant-entry :> j
+        hash j new (set-array-nth)
+        i old entry-key j new set-entry-key
+        width 3 eq? [ i old entry-value j new set-entry-value ] when
+    ] each-entry
+    live table count<< ;
+
+! The key is not in the table.
+:: add-entry ( key hash table width -- i array )
+    table count>> 1 + 3 * table mask>> 1 + 2 * > [ table width grow-table ] when
+    table array>> :> array
+    hash table width vacant-entry :> i
+    i array (array-nth) [ table [ 1 - ] change-deleted ] [ table [ 1 + ] change-count ] if drop
+    hash i array (set-array-nth)
+    key i array set-entry-key
+    i array ; inline
+
+:: delete-entry ( i array table width -- )
+    t i array (set-array-nth)
+    f i array set-entry-key
+    width 3 eq? [ f i array set-entry-value ] when
+    table [ 1 + ] change-deleted drop ; inline
+
+:: map-entries ( table width quot: ( i array -- elt ) -- array )
+    table array>> :> array
+    table live-count f (new-array) :> result
+    0 array width [ array quot call over result set-nth 1 + ] each-entry drop
+    result ; inline
+
+: entry>pair ( i array -- pair ) [ entry-key ] [ entry-value ] 2bi 2array ; inline
+
+M: hash-storage clone (clone) [ clone ] change-array ; inline
+
+! The assoc protocol, given a key's hash and the test for equal keys.
+:: table-at* ( key hash table same -- value/f ? )
+    key hash table 3 same find-entry [ entry-value t ] [ 2drop f f ] if ; inline
+
+:: table-set-at ( value key hash table same -- )
+    value key hash table 3 same find-entry [ 2drop key hash table 3 add-entry ] unless
+    set-entry-value ; inline
+
+:: table-delete-at ( key hash table same -- )
+    key hash table 3 same find-entry [ table 3 delete-entry ] [ 2drop ] if ; inline
+
+TUPLE: keyed-storage < hash-storage ;
+INSTANCE: keyed-storage assoc
+
+M: keyed-storage assoc-size live-count ; inline
+M: keyed-storage clear-assoc 0 swap 3 reserve-entries ;
+M: keyed-storage >alist 3 [ entry>pair ] map-entries ;
+M: keyed-storage keys 3 [ entry-key ] map-entries ;
+M: keyed-storage values 3 [ entry-value ] map-entries ;
+M: keyed-storage equal? 2dup [ class-of ] bi@ eq? [ assoc= ] [ 2drop f ] if ;
+M: keyed-storage hashcode* [ assoc-hashcode ] recursive-hashcode ;

@@ -1,0 +1,4 @@
+USING: arrays effects kernel primitives ;
+IN: stack-checker
+
+: infer ( quot -- effect ) (infer) [ [ "x" <array> ] bi@ ] dip <terminated-effect> ;
