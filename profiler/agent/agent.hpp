@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "cofactor/profiler.h"
+
 namespace cofactor::profiler {
 
 struct Channel;
@@ -34,24 +36,38 @@ struct Options {
   bool find_threads = true;
   // Treat every thread as the program's own. Otherwise only those attached to the runtime are.
   bool all_threads_own = false;
+
+  bool operator==(const Options&) const = default;
 };
 
 // Starts sampling the calling thread, and with find_threads all others. Gives 0 or an errno.
 int start(Channel& channel, const Options& options);
 // Charges each thread's remaining time and returns once no handler is using the channel.
-void stop();
+// It may be called from one of the program's signal handlers, and gives false, with the agent still
+// running, if that has interrupted the agent.
+bool stop();
 bool running();
+// Charges the waits that are going on, for a recording that starts or ends while the agent runs.
+void settle();
 
 // For a wrapper of pthread_create: samples the calling thread from its first instruction to its
 // last. Time that no sample covers is charged to `start_routine`.
 void thread_started(const void* start_routine);
 void thread_ending();
 
+// See cofactor_attach_thread.
+bool attach_this_thread(void* runtime_data);
+void detach_this_thread();
+
 // Forgets the parent's clocks, threads and channel. `start` may then be called with a new channel.
 void reset_after_fork();
 
 // Keeps the calling thread, one of the profiler's own, out of every profile until it ends.
 void exclude_this_thread();
+
+// Charges an allocation to the calling thread's stack; see cofactor_sample_allocation.
+void sample_allocation(const cofactor_registers& caller, uint32_t class_name, uint64_t bytes,
+                       uint64_t object_size);
 
 // Names a callstack with its thread, green thread and label. Equal ones get equal ids, until the
 // table fills and starts again. The collector can resolve an id until the table has filled twice.
@@ -66,6 +82,9 @@ enum class CaptureFrames : uint8_t {
 // Captures the calling thread's stack, from the caller outward. Not for signal handlers.
 // Gives kNoCapture when the agent is stopped.
 CaptureId capture_stack(CaptureFrames frames = CaptureFrames::kAll);
+
+// Makes later captures get new ids, for when an address has changed its meaning.
+void forget_captures();
 
 // While set, the calling thread's samples, spinning or blocked, count as waiting for the GPU.
 void set_waiting_for_gpu(bool waiting);

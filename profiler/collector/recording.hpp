@@ -16,12 +16,13 @@ struct RecordingOptions {
   std::string path{};
   std::string command{};  // For the file's header; this process's own by default.
   uint64_t allocation_interval = 0;
-  bool all_frames = false;
+  bool all_frames = false;  // Mark no frame as folded.
   bool include_source = true;
   bool paused = false;
   bool perf_events = true;
-  // A streaming recording empties its tables when they pass this size.
-  size_t max_table_bytes = size_t{32} << 20;
+  // A streaming recording empties its tables when they pass both this size and three times what
+  // one flush needs.
+  size_t max_table_bytes = size_t{2} << 20;
 };
 
 // Who made a capture, in one recording's ids. They hold until the collector's lock is released.
@@ -63,10 +64,16 @@ class Recording {
   // Why the file is incomplete; empty if it is not.
   const std::string& error() const;
 
+  // Writes what is new to the file. The first time, that replaces what the file held.
+  void flush();
+  // Leaves the file as it was, unless it has been written already.
+  void discard_if_unwritten();
+
   // For the collector.
   void begin();
   void add(Process& process, const Event& event);
-  void flush();
+  void forget(Process& process);
+  void end();
   void finish();
 
  private:

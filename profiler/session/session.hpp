@@ -42,6 +42,9 @@ class Session {
 // As Session::with_recording, for every session that has not stopped.
 void for_each_recording(const std::function<void(Recording&, Process&)>& use);
 
+// The least that any running session asks for, or 0.
+uint64_t allocation_interval();
+
 // The session behind a handle of the C API.
 Session& session_of(cofactor_profile* profile);
 

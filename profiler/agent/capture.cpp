@@ -1,0 +1,203 @@
+// Stacks taken by an ordinary call, and the common ring that they share with messages.
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <new>
+
+#include "profiler/agent/channel.hpp"
+#include "profiler/agent/thread_table.hpp"
+
+namespace cofactor::profiler::agent {
+namespace {
+
+// Gives equal captures one id. It empties itself when full.
+class CaptureTable {
+ public:
+  StackBuffer buffer;
+
+  // Gives the id of the capture in `buffer`; kNoCapture in it means that the capture is new.
+  CaptureId& find_or_add() {
+    const Record& record = buffer.record;
+    if (used_ + kEntryWords + record.words > std::size(arena_) || count_ == std::size(slots_) / 2) {
+      clear();
+    }
+    const Entry wanted{hash_frames(), record.thread, record.green_thread, record.label,
+                       record.words};
+    const size_t bytes = record.words * sizeof(FrameWord);
+    size_t slot =
+        hash_to_bits(wanted.hash + record.thread + record.green_thread + record.label, kSlotBits);
+    for (; slots_[slot] != 0; slot = (slot + 1) % std::size(slots_)) {
+      auto* entry = reinterpret_cast<Entry*>(arena_ + slots_[slot] - 1);
+      if (memcmp(entry, &wanted, offsetof(Entry, id)) == 0 &&
+          memcmp(entry + 1, buffer.frames, bytes) == 0) {
+        return entry->id;
+      }
+    }
+    auto* entry = new (arena_ + used_) Entry(wanted);
+    memcpy(static_cast<void*>(entry + 1), buffer.frames, bytes);
+    slots_[slot] = used_ + 1;
+    used_ += kEntryWords + record.words;
+    ++count_;
+    return entry->id;
+  }
+
+  void clear() {
+    if (count_ != 0) memset(slots_, 0, sizeof slots_);
+    used_ = count_ = 0;
+  }
+
+ private:
+  struct Entry {
+    uint64_t hash;
+    uint32_t thread, green_thread, label, depth;
+    CaptureId id = kNoCapture;
+  };
+  static constexpr size_t kEntryWords = sizeof(Entry) / sizeof(uint64_t);
+  static constexpr int kSlotBits = 15;
+
+  // The products do not depend on each other, so they overlap in the processor.
+  uint64_t hash_frames() const {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < buffer.record.words; ++i) {
+      hash = (hash << 7 | hash >> 57) ^ buffer.frames[i] * 0x9e3779b97f4a7c15;
+    }
+    return hash;
+  }
+
+  uint32_t used_;
+  uint32_t count_;
+  uint32_t slots_[1 << kSlotBits];  // An entry's place in the arena, plus one.
+  uint64_t arena_[kCaptureTableWords];
+};
+
+constinit Mutex capture_mutex;
+constinit Mutex common_ring_mutex;
+CaptureTable* capture_table;
+CaptureId last_capture_id;
+
+// Builds a record on the calling thread's own ring, with its handler kept out.
+template <typename Fill>
+void send_from_this_thread(const cofactor_registers& caller, Fill fill) {
+  if (!InUse::is_open()) return;
+  const InUse running;
+  SampledThread* thread = running ? thread_table.find_self() : nullptr;
+  if (thread == nullptr || this_thread_marks.writing) return;
+  const HandlerKeptOut kept_out;
+  const cofactor_context context{COFACTOR_FROM_CALL, caller, nullptr};
+  cofactor_stack stack(thread->writer.buffer(), current_run.channel->unwind, context,
+                       &this_thread_marks);
+  fill(stack, stack.buffer.record);
+  thread->sign(stack.buffer.record);
+  stack.buffer.record.time_ns = monotonic_now();
+  thread->writer.send();
+}
+
+}  // namespace
+
+bool open_captures() {
+  Channel& channel = *current_run.channel;
+  if (!channel.common_ring_built) new (channel.common_ring.bytes) CommonRing;
+  channel.common_ring_built = true;
+  capture_table = static_cast<CaptureTable*>(reserve(sizeof(CaptureTable)));
+  return capture_table != nullptr;
+}
+
+void close_captures() { release(std::exchange(capture_table, nullptr), sizeof(CaptureTable)); }
+
+void reset_captures_after_fork() {
+  capture_mutex.reset_after_fork();
+  common_ring_mutex.reset_after_fork();
+  close_captures();
+}
+
+bool send_common(const Record& record, WhenFull when_full) {
+  Channel& channel = *current_run.channel;
+  for (int tries = 0;; ++tries) {
+    {
+      const Locked locked(common_ring_mutex);
+      if (push_record(channel, *channel.common_ring, record)) return true;
+    }
+    if (when_full == WhenFull::kLose || tries == 1000) break;
+    const timespec pause = to_timespec(kMillisecond);
+    syscall(SYS_nanosleep, &pause, nullptr);
+  }
+  if (record.kind == RecordKind::kSample) ++channel.lost_samples;
+  return false;
+}
+
+[[gnu::noinline]] CaptureId capture_stack(CaptureFrames frames) {
+  const InUse running;
+  if (!running) return kNoCapture;
+  const cofactor_context context{COFACTOR_FROM_CALL, COFACTOR_CALLER_REGISTERS(), nullptr};
+  const Locked locked(capture_mutex);
+  cofactor_stack stack(capture_table->buffer, current_run.channel->unwind, context,
+                       &this_thread_marks);
+  stack.skip_native = frames == CaptureFrames::kRuntimeOnly;
+  stack.walk();
+  Record& record = stack.buffer.record;
+  record.thread = this_thread_id();
+  CaptureId& id = capture_table->find_or_add();
+  if (id != kNoCapture) return id;
+
+  record.kind = RecordKind::kCapture;
+  record.stream = kLooseStream;
+  record.own = current_run.options.all_threads_own || this_thread_marks.attached ||
+               this_thread_id() == current_run.starter;
+  record.time_ns = monotonic_now();
+  record.amount = ++last_capture_id;
+  prctl(PR_GET_NAME, record.thread_name);
+  if (send_common(record, WhenFull::kWait)) id = record.amount;
+  return id;
+}
+
+void forget_captures() {
+  const InUse running;
+  if (!running) return;
+  const Locked locked(capture_mutex);
+  capture_table->clear();
+}
+
+bool send_message(uint32_t topic, const void* bytes, size_t size) {
+  static_assert(kMaxMessageBytes <= sizeof StackBuffer::frames);
+  const InUse running;
+  if (!running || size > kMaxMessageBytes) return false;
+  const Locked locked(capture_mutex);
+  StackBuffer& buffer = capture_table->buffer;
+  buffer.record = {};
+  buffer.record.kind = RecordKind::kMessage;
+  buffer.record.tag = topic;
+  buffer.record.amount = size;
+  buffer.record.words = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+  memcpy(buffer.frames, bytes, size);
+  return send_common(buffer.record, WhenFull::kWait);
+}
+
+void sample_allocation(const cofactor_registers& caller, uint32_t class_name, uint64_t bytes,
+                       uint64_t object_size) {
+  send_from_this_thread(caller, [&](cofactor_stack& stack, Record& record) {
+    stack.walk();
+    record.kind = RecordKind::kAllocation;
+    record.class_name = class_name;
+    record.amount = bytes;
+    record.second_amount = object_size;
+  });
+}
+
+extern "C" [[gnu::noinline]] void cofactor_safepoint(void) {
+  ThreadMarks& marks = this_thread_marks;
+  if (!marks.deferred.load(std::memory_order_relaxed) || runtime().walk_at_safepoint == nullptr) {
+    return;
+  }
+  send_from_this_thread(COFACTOR_CALLER_REGISTERS(), [&](cofactor_stack& stack, Record& record) {
+    marks.deferred = false;
+    runtime().walk_at_safepoint(marks.runtime_data, &stack);
+    record.deferred = true;  // The stack may be empty.
+    stack.finish();
+    record.kind = RecordKind::kSafepoint;
+    record.tag = marks.safepoints++;
+  });
+}
+
+}  // namespace cofactor::profiler::agent

@@ -1,0 +1,107 @@
+#include "profiler/agent/unwind/memory.hpp"
+
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "profiler/agent/system.hpp"
+
+extern "C" [[gnu::visibility("default")]] void* __libc_stack_end;
+
+namespace cofactor::profiler::agent {
+namespace {
+
+constexpr uintptr_t kMaxStackBytes = uintptr_t{256} << 20;
+
+// The kernel reads the new mask before it looks at the first argument, which is invalid.
+bool page_is_readable(uintptr_t page) {
+  return page != 0 && syscall(SYS_rt_sigprocmask, -1, page, nullptr, sizeof(uint64_t)) != 0 &&
+         errno == EINVAL;
+}
+
+// The part of the thread's own stack that has been found readable.
+struct KnownStack {
+  uintptr_t top;
+  uintptr_t low;
+  uintptr_t hole;  // What lies below it is some other stack.
+};
+[[gnu::tls_model("initial-exec")]] constinit thread_local KnownStack known_stack{};
+
+bool is_in_own_stack(uintptr_t sp) {
+  KnownStack& known = known_stack;
+  if (known.top == 0) {
+    // glibc keeps a thread's descriptor at the top of its stack.
+    known.top = gettid() == getpid() ? reinterpret_cast<uintptr_t>(__libc_stack_end)
+                                     : static_cast<uintptr_t>(pthread_self());
+    known.low = known.top;
+  }
+  if (known.top - sp > kMaxStackBytes || sp < known.hole) return false;
+  const uintptr_t first_page = sp & -kPageBytes;
+  for (uintptr_t page = first_page; page < known.low; page += kPageBytes) {
+    if (page_is_readable(page)) continue;
+    known.hole = page + kPageBytes;
+    return false;
+  }
+  if (first_page < known.low) known.low = first_page;
+  return true;
+}
+
+// Stacks are read without regard to what sanitizers know about them.
+void copy_unchecked(void* to, uintptr_t from, size_t size) {
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+  constexpr size_t kMaxByLibc = 0;
+#else
+  constexpr size_t kMaxByLibc = SIZE_MAX;
+#endif
+  if (size <= kMaxByLibc) {
+    memcpy(to, reinterpret_cast<const void*>(from), size);
+  } else {
+    asm volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+  }
+}
+
+}  // namespace
+
+void Memory::trust_stack(uintptr_t sp, uintptr_t limit) {
+  trusted_span_ = 0;
+  if (remote()) return;
+  if (limit == 0 && is_in_own_stack(sp)) limit = known_stack.top;
+  if (limit < sp + sizeof(uintptr_t)) return;
+  trusted_start_ = sp;
+  trusted_span_ = limit - sp - sizeof(uintptr_t) + 1;
+}
+
+bool Memory::readable(uintptr_t from, size_t size) {
+  if (from + size < from) return false;
+  for (uintptr_t page = from & -kPageBytes; page < from + size; page += kPageBytes) {
+    if (page == readable_pages_[0] || page == readable_pages_[1]) continue;
+    if (!page_is_readable(page)) return false;
+    readable_pages_[1] = readable_pages_[0];
+    readable_pages_[0] = page;
+  }
+  return true;
+}
+
+bool Memory::copy(void* to, uintptr_t from, size_t size) {
+  if (remote()) {
+    const iovec destination{to, size};
+    const iovec source{reinterpret_cast<void*>(from), size};
+    const long copied = syscall(SYS_process_vm_readv, gettid(), &destination, 1, &source, 1, 0);
+    const bool forbidden = copied < 0 && (errno == EPERM || errno == ENOSYS);
+    if (!forbidden) return copied == static_cast<long>(size);
+  }
+  if (!readable(from, size)) return false;
+  copy_unchecked(to, from, size);
+  return true;
+}
+
+bool Memory::copy_mapped(void* to, uintptr_t from, size_t size) {
+  if (remote()) return copy(to, from, size);
+  copy_unchecked(to, from, size);
+  return true;
+}
+
+}  // namespace cofactor::profiler::agent

@@ -1,0 +1,158 @@
+#include "profiler/agent/unwind/modules.hpp"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "profiler/agent/system.hpp"
+
+namespace cofactor::profiler::agent {
+namespace {
+
+// The two fields at the start of the loader's link_map.
+struct LinkMapHead {
+  uintptr_t bias;
+  uintptr_t name;
+};
+
+// Calls `use` with each byte of a C string, up to `limit` of them.
+template <typename Use>
+void for_each_char(Memory& memory, uintptr_t text, size_t limit, Use use) {
+  char block[64];
+  while (limit > 0) {
+    const size_t size = std::min<size_t>(sizeof block - text % sizeof block, limit);
+    if (!memory.copy(block, text, size)) return;
+    for (size_t i = 0; i < size; ++i) {
+      if (block[i] == '\0') return;
+      use(block[i]);
+    }
+    text += size;
+    limit -= size;
+  }
+}
+
+// Two builds of one path seldom have their unwind tables at the same place.
+uint64_t hash_name(Memory& memory, uintptr_t name, const LoadedModule& loaded) {
+  uint64_t hash = loaded.eh_frame_hdr - loaded.bias;
+  for_each_char(memory, name, sizeof Module::path,
+                [&](char c) { hash = (hash ^ static_cast<uint8_t>(c)) * 0x100000001b3; });
+  return hash;
+}
+
+struct BuildId {
+  uint16_t offset = 0;
+  uint8_t size = 0;
+  uint64_t start = 0;
+};
+
+BuildId find_build_id(Memory& memory, const LoadedModule& loaded) {
+  Elf64_Ehdr header;
+  if (!memory.read(loaded.start, header) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return {};
+  for (unsigned i = 0; i < header.e_phnum; ++i) {
+    Elf64_Phdr segment;
+    if (!memory.read(loaded.start + header.e_phoff + i * sizeof segment, segment)) return {};
+    if (segment.p_type != PT_NOTE) continue;
+    const uintptr_t first = segment.p_vaddr + loaded.bias - loaded.start;
+    const uintptr_t end = std::min(first + segment.p_filesz, kPageBytes - sizeof Module::build_id);
+    Elf64_Nhdr note;
+    for (uintptr_t at = first; at < end && memory.read(loaded.start + at, note);) {
+      const uintptr_t contents = at + sizeof note + ((note.n_namesz + uintptr_t{3}) & -4);
+      BuildId id{static_cast<uint16_t>(contents), static_cast<uint8_t>(note.n_descsz)};
+      if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof "GNU" && contents < end &&
+          note.n_descsz >= sizeof id.start && note.n_descsz <= sizeof Module::build_id &&
+          memory.read(loaded.start + contents, id.start)) {
+        return id;
+      }
+      at = contents + ((note.n_descsz + uintptr_t{3}) & -4);
+    }
+  }
+  return {};
+}
+
+void write_path(Memory& memory, uintptr_t name, const LoadedModule& loaded, Module& module) {
+  constexpr size_t kLimit = sizeof module.path - 1;
+  char first = '\0';
+  memory.read(name, first);
+  if (first == '\0') {
+    syscall(SYS_readlink, "/proc/self/exe", module.path, kLimit);
+    return;
+  }
+  size_t length = 0;
+  if (first != '/' && loaded.start != getauxval(AT_SYSINFO_EHDR)) {
+    const long with_nul = syscall(SYS_getcwd, module.path, kLimit);
+    if (with_nul > 0) {
+      length = with_nul;
+      module.path[length - 1] = '/';
+    }
+  }
+  for_each_char(memory, name, kLimit - length, [&](char c) { module.path[length++] = c; });
+}
+
+// Two handlers may enter one module twice, which does no harm.
+uint32_t enter_module(UnwindTables& tables, Memory& memory, uintptr_t name,
+                      const LoadedModule& loaded) {
+  const BuildId build_id = find_build_id(memory, loaded);
+  const uint64_t name_hash = hash_name(memory, name, loaded);
+  uint32_t count = tables.module_count.load();
+  for (uint32_t id = 1; id <= count; ++id) {
+    const Module& known = tables.modules[id];
+    if (known.ready.load(std::memory_order_acquire) && known.name_hash == name_hash &&
+        known.build_id_start == build_id.start) {
+      return id;
+    }
+  }
+  do {
+    if (count >= UnwindTables::kMaxModules) return 0;
+  } while (!tables.module_count.compare_exchange_weak(count, count + 1));
+
+  Module& module = tables.modules[count + 1];
+  module.build_id_size = build_id.size;
+  module.build_id_offset = build_id.offset;
+  module.build_id_start = build_id.start;
+  module.name_hash = name_hash;
+  memory.copy(module.build_id, loaded.start + build_id.offset, build_id.size);
+  write_path(memory, name, loaded, module);
+  module.ready.store(true, std::memory_order_release);
+  return count + 1;
+}
+
+bool is_loaded(const Module& module, Memory& memory, uintptr_t name, const LoadedModule& loaded) {
+  if (module.build_id_offset == 0) return module.name_hash == hash_name(memory, name, loaded);
+  uint64_t start = 0;
+  return memory.copy_mapped(&start, loaded.start + module.build_id_offset, sizeof start) &&
+         start == module.build_id_start;
+}
+
+}  // namespace
+
+bool find_module(UnwindTables& tables, Memory& memory, uintptr_t address, LoadedModule& result) {
+  dl_find_object found;
+  LinkMapHead link{};
+  if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0 ||
+      !memory.copy_mapped(&link, reinterpret_cast<uintptr_t>(found.dlfo_link_map), sizeof link)) {
+    return false;
+  }
+  LoadedModule loaded;
+  loaded.start = reinterpret_cast<uintptr_t>(found.dlfo_map_start);
+  loaded.size = reinterpret_cast<uintptr_t>(found.dlfo_map_end) - loaded.start;
+  loaded.bias = link.bias;
+  loaded.eh_frame_hdr = reinterpret_cast<uintptr_t>(found.dlfo_eh_frame);
+
+  auto& guess = tables.module_by_address[hash_to_bits(loaded.start, UnwindTables::kLoadedBits)];
+  loaded.id = guess.load(std::memory_order_acquire);
+  if (loaded.id == 0 || !is_loaded(tables.modules[loaded.id], memory, link.name, loaded)) {
+    loaded.id = enter_module(tables, memory, link.name, loaded);
+    if (loaded.id == 0) return false;
+    guess.store(loaded.id, std::memory_order_release);
+  }
+  result = loaded;
+  return true;
+}
+
+}  // namespace cofactor::profiler::agent

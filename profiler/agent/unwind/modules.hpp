@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include "profiler/agent/unwind/memory.hpp"
+#include "profiler/agent/unwind/tables.hpp"
+
+namespace cofactor::profiler::agent {
+
+// An executable or library, as it is loaded now.
+struct LoadedModule {
+  uintptr_t start = 0;
+  uintptr_t size = 0;
+  uintptr_t bias = 0;  // An address in memory, less the same address in the file.
+  uintptr_t eh_frame_hdr = 0;
+  uint32_t id = 0;
+
+  bool contains(uintptr_t address) const { return address - start < size; }
+};
+
+// Finds the module at `address`, and enters it in `tables` if it is new. It takes none of the
+// loader's locks, and is async-signal-safe.
+bool find_module(UnwindTables& tables, Memory& memory, uintptr_t address, LoadedModule& result);
+
+}  // namespace cofactor::profiler::agent

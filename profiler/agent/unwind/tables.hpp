@@ -1,0 +1,46 @@
+// What the unwinder has learned so far. It fills these tables as it meets new code, from any number
+// of signal handlers at once, and never needs to empty them: a library's entry stands for its
+// file, wherever and however often that is loaded.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace cofactor::profiler {
+
+struct Module {
+  std::atomic<bool> ready;
+  uint8_t build_id_size;
+  // Where the build id lies in the first page, or 0 if the name has to tell the module apart.
+  uint16_t build_id_offset;
+  uint64_t build_id_start;  // Its first eight bytes.
+  uint64_t name_hash;
+  uint8_t build_id[32];
+  char path[968];
+};
+
+struct UnwindTables {
+  static constexpr uint32_t kMaxModules = 4096;
+  static constexpr int kLoadedBits = 9;
+  static constexpr int kRuleBits = 15;
+
+  // Holds key ^ rule and rule, so that halves from two racing writers match no key.
+  struct CachedRule {
+    std::atomic<uint64_t> check;
+    std::atomic<uint64_t> rule;
+  };
+
+  // The collector reads the modules. Ids count from 1.
+  std::atomic<uint32_t> module_count;
+  Module modules[kMaxModules + 1];
+
+  std::atomic<uint32_t> module_by_address[1 << kLoadedBits];  // A guess, checked at each use.
+  CachedRule rules[1 << kRuleBits];
+};
+
+constexpr size_t hash_to_bits(uint64_t key, int bits) {
+  return key * 0x9e3779b97f4a7c15 >> (64 - bits);
+}
+
+}  // namespace cofactor::profiler

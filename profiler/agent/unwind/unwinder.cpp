@@ -1,0 +1,214 @@
+#include "profiler/agent/unwind/unwinder.hpp"
+
+#include <bit>
+#include <cstring>
+#include <string_view>
+
+#include "profiler/agent/system.hpp"
+
+namespace cofactor::profiler::agent {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr int kMaxSignalFrames = 16;
+constexpr Rule kFramePointerRule{.offset = 16, .from = CfaFrom::kBp, .bp_slot = 2};
+constexpr Rule kEntryRule{.offset = 8, .from = CfaFrom::kSp};
+constexpr Rule kOneWordRule{.offset = 16, .from = CfaFrom::kSp};
+
+// Instructions that tell a frame's shape in code without tables, where bp does not.
+struct KnownCode {
+  std::string_view bytes;
+  Rule rule;
+  bool only_at_pc;
+};
+constexpr KnownCode kKnownCode[] = {
+    {"\x48\x83\xec\x08\xff\xd1"sv, kEntryRule, true},  // Python's trampoline, at three points.
+    {"\xff\xd1\x48\x83\xc4\x08\xc3"sv, kOneWordRule, true},
+    {"\x48\x83\xc4\x08\xc3"sv, kOneWordRule, false},
+    {"\x55\x48\x89\xe5"sv, kEntryRule, true},  // push rbp; mov rbp, rsp
+    {"\x48\x89\xe5"sv, kOneWordRule, true},
+    {"\xf3\x0f\x1e\xfa"sv, kEntryRule, true},  // endbr64
+    {"\xff\x25"sv, kEntryRule, true},          // A PLT's jump.
+    {"\xc3"sv, kEntryRule, true},              // ret
+};
+
+// ucontext_t's index for each DWARF register.
+constexpr int kContextIndex[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                 REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                 REG_R12, REG_R13, REG_R14, REG_R15};
+
+bool could_be_code(uintptr_t address) { return address >= kPageBytes && address >> 56 == 0; }
+
+}  // namespace
+
+void Unwinder::start(const cofactor_registers& registers, bool at_pc, const ucontext_t* context,
+                     uintptr_t limit) {
+  ip_ = registers.ip + (at_pc ? 1 : 0);
+  sp_ = registers.sp;
+  bp_ = registers.bp;
+  bx_ = context != nullptr ? context->uc_mcontext.gregs[REG_RBX] : 0;
+  limit_ = limit != 0 ? limit : UINTPTR_MAX;
+  context_ = context;
+  at_pc_ = at_pc;
+  signal_frames_ = 0;
+  progress_ = sp_ >= limit_        ? Progress::kDone
+              : could_be_code(ip_) ? Progress::kGoing
+                                   : Progress::kCut;
+  memory_.trust_stack(sp_, limit);
+}
+
+size_t Unwinder::next(FrameWord* frames, size_t capacity) {
+  size_t count = 0;
+  const LoadedModule* module = nullptr;
+  while (count < capacity && progress_ == Progress::kGoing) {
+    if (module == nullptr || !module->contains(ip_ - 1)) module = module_at(ip_ - 1);
+    const FrameWord word = module != nullptr ? native_word(module->id, ip_ - module->bias) : ip_;
+    frames[count++] = word;
+
+    const auto& cached = tables_.rules[hash_to_bits(word, UnwindTables::kRuleBits)];
+    const uint64_t bits = cached.rule.load(std::memory_order_relaxed);
+    const bool hit = (cached.check.load(std::memory_order_relaxed) ^ bits) == word;
+    progress_ = step(hit ? std::bit_cast<Rule>(bits) : find_rule(word, module), module);
+  }
+  if (count < capacity && progress_ == Progress::kCut) {
+    frames[count++] = mark_word(Mark::kCut);
+    progress_ = Progress::kDone;
+  }
+  return count;
+}
+
+const LoadedModule* Unwinder::module_at(uintptr_t address) {
+  for (const LoadedModule& module : recent_modules_) {
+    if (module.contains(address)) return &module;
+  }
+  LoadedModule& oldest = recent_modules_[next_recent_];
+  if (!find_module(tables_, memory_, address, oldest)) return nullptr;
+  next_recent_ = (next_recent_ + 1) % std::size(recent_modules_);
+  return &oldest;
+}
+
+Rule Unwinder::find_rule(FrameWord word, const LoadedModule* module) {
+  Rule rule;
+  if (module != nullptr) rule = find_unwind_row(memory_, module->eh_frame_hdr, ip_ - 1).rule;
+  if (rule.from == CfaFrom::kNoTable) {
+    rule = rule_without_table();
+    // A guess for one instruction must not stand for a return address, or outlive generated code.
+    if (at_pc_ || rule.from == CfaFrom::kUnsupported) return rule;
+  }
+  auto& cached = tables_.rules[hash_to_bits(word, UnwindTables::kRuleBits)];
+  cached.rule.store(std::bit_cast<uint64_t>(rule), std::memory_order_relaxed);
+  cached.check.store(std::bit_cast<uint64_t>(rule) ^ word, std::memory_order_relaxed);
+  return rule;
+}
+
+Rule Unwinder::rule_without_table() {
+  const uintptr_t next = at_pc_ ? ip_ - 1 : ip_;
+  char code[8] = {};
+  if (!memory_.read(next, code) && !memory_.read(next, code[0])) {
+    return {.from = CfaFrom::kUnsupported};
+  }
+  for (const KnownCode& known : kKnownCode) {
+    if ((at_pc_ || !known.only_at_pc) &&
+        memcmp(code, known.bytes.data(), known.bytes.size()) == 0) {
+      return known.rule;
+    }
+  }
+  return kFramePointerRule;
+}
+
+[[gnu::always_inline]] inline Unwinder::Progress Unwinder::step(Rule rule,
+                                                                const LoadedModule* module) {
+  uintptr_t cfa = 0;
+  if (rule.from == CfaFrom::kSp) {
+    cfa = sp_ + rule.offset;
+  } else if (rule.from == CfaFrom::kBp) {
+    if (bp_ == 0 && module != nullptr && memory_.remote()) bp_ = deduce_bp(*module);
+    cfa = bp_ + rule.offset;
+  } else if (rule.from == CfaFrom::kOutermost) {
+    return Progress::kDone;
+  } else if (rule.from == CfaFrom::kSignalFrame) {
+    return leave_signal_frame();
+  } else {
+    cfa = unusual_cfa(rule);
+  }
+  if (cfa <= sp_ || cfa > limit_ || cfa % 8 != 0) return Progress::kCut;
+  if (cfa == limit_) return Progress::kDone;
+  if (!memory_.read_stack(cfa - 8, ip_) || !could_be_code(ip_) ||
+      (rule.bp_slot != 0 && !memory_.read_stack(cfa - uintptr_t{8} * rule.bp_slot, bp_)) ||
+      (rule.bx_slot != 0 && !memory_.read_stack(cfa - uintptr_t{8} * rule.bx_slot, bx_))) {
+    return Progress::kCut;
+  }
+  sp_ = cfa;
+  at_pc_ = false;
+  context_ = nullptr;
+  return Progress::kGoing;
+}
+
+// Gives 0 if there is none.
+uintptr_t Unwinder::unusual_cfa(Rule rule) {
+  uintptr_t saved = 0;
+  switch (rule.from) {
+    case CfaFrom::kBx:
+      return bx_ + rule.offset;
+    case CfaFrom::kOtherRegister:
+      if (context_ == nullptr || rule.operand >= std::size(kContextIndex)) return 0;
+      return context_->uc_mcontext.gregs[kContextIndex[rule.operand]] + uintptr_t{0} + rule.offset;
+    case CfaFrom::kSavedNearSp:
+      return memory_.read_stack(sp_ + rule.offset, saved) ? saved + rule.operand : 0;
+    case CfaFrom::kSavedNearBp:
+      return memory_.read_stack(bp_ + rule.offset, saved) && memory_.read_stack(bp_, bp_)
+                 ? saved + rule.operand
+                 : 0;
+    default:
+      return 0;
+  }
+}
+
+// The kernel has left the interrupted registers on the stack.
+Unwinder::Progress Unwinder::leave_signal_frame() {
+  const uintptr_t registers = sp_ + offsetof(ucontext_t, uc_mcontext.gregs);
+  const auto read = [&](int index, uintptr_t& value) {
+    return memory_.read_stack(registers + index * sizeof(greg_t), value);
+  };
+  if (++signal_frames_ > kMaxSignalFrames || !read(REG_RIP, ip_) || !read(REG_RSP, sp_) ||
+      !read(REG_RBP, bp_) || !read(REG_RBX, bx_) || !could_be_code(ip_)) {
+    return Progress::kCut;
+  }
+  ++ip_;
+  at_pc_ = true;
+  context_ = nullptr;
+  return sp_ >= limit_ ? Progress::kDone : Progress::kGoing;
+}
+
+// The kernel tells a blocked thread's ip and sp, but not its bp. The frame's size is what the
+// function pushed, plus what its prologue took from sp; a return address must confirm that.
+uintptr_t Unwinder::deduce_bp(const LoadedModule& module) {
+  const UnwindRow row = find_unwind_row(memory_, module.eh_frame_hdr, ip_ - 1);
+  uint8_t code[96];
+  if (row.pushed_bytes < 16 || !memory_.read(row.function_start, code)) return 0;
+  uint32_t locals = 0;
+  for (size_t i = 0; i + 7 <= sizeof code && row.function_start + i < ip_ && locals == 0; ++i) {
+    if (memcmp(code + i, "\x48\x83\xec", 3) == 0) locals = code[i + 3];
+    if (memcmp(code + i, "\x48\x81\xec", 3) == 0) memcpy(&locals, code + i + 3, sizeof locals);
+  }
+  const uintptr_t bp = sp_ + locals + row.pushed_bytes - 16;
+  uintptr_t caller = 0;
+  uint8_t call[7];
+  if (!memory_.read(bp + 8, caller) || !memory_.read(caller - sizeof call, call)) return 0;
+  const auto calls_indirectly = [&](int length) {
+    return call[7 - length] == 0xff && (call[8 - length] & 0x38) == 0x10;
+  };
+  const bool follows_call = call[2] == 0xe8 || calls_indirectly(2) || calls_indirectly(3) ||
+                            calls_indirectly(4) || calls_indirectly(6) || calls_indirectly(7);
+  return follows_call ? bp : 0;
+}
+
+FrameWord word_for_pc(UnwindTables& tables, uintptr_t pc) {
+  Memory memory(Memory::Owner::kOtherThread);
+  LoadedModule module;
+  return find_module(tables, memory, pc, module) ? native_word(module.id, pc + 1 - module.bias)
+                                                 : pc + 1;
+}
+
+}  // namespace cofactor::profiler::agent

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <ucontext.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cofactor/profiler.h"
+#include "profiler/agent/frame_word.hpp"
+#include "profiler/agent/unwind/eh_frame.hpp"
+#include "profiler/agent/unwind/memory.hpp"
+#include "profiler/agent/unwind/modules.hpp"
+
+namespace cofactor::profiler::agent {
+
+// Walks native frames outward. It takes no lock, allocates nothing and checks every read, so it may
+// run in a signal handler at any instruction. Where it cannot go on, it ends with the cut mark.
+class Unwinder {
+ public:
+  Unwinder(UnwindTables& tables, Memory& memory) : tables_(tables), memory_(memory) {}
+
+  // `at_pc` says that the ip is the next instruction to run, and not a return address. `context`
+  // may give the other registers. The walk ends at a stack pointer of `limit`, unless that is 0.
+  void start(const cofactor_registers& registers, bool at_pc, const ucontext_t* context,
+             uintptr_t limit);
+  // Writes up to `capacity` frames and gives their number, which is less only at the end.
+  size_t next(FrameWord* frames, size_t capacity);
+
+ private:
+  enum class Progress : uint8_t { kGoing, kCut, kDone };
+
+  const LoadedModule* module_at(uintptr_t address);
+  Rule find_rule(FrameWord word, const LoadedModule* module);
+  Rule rule_without_table();
+  Progress step(Rule rule, const LoadedModule* module);
+  uintptr_t unusual_cfa(Rule rule);
+  Progress leave_signal_frame();
+  uintptr_t deduce_bp(const LoadedModule& module);
+
+  UnwindTables& tables_;
+  Memory& memory_;
+  LoadedModule recent_modules_[6];
+  size_t next_recent_ = 0;
+
+  uintptr_t ip_ = 0;  // In the form of a return address.
+  uintptr_t sp_ = 0;
+  uintptr_t bp_ = 0;
+  uintptr_t bx_ = 0;
+  uintptr_t limit_ = 0;
+  const ucontext_t* context_ = nullptr;
+  bool at_pc_ = false;
+  int signal_frames_ = 0;
+  Progress progress_ = Progress::kDone;
+};
+
+// The word for one address, given as a program counter.
+FrameWord word_for_pc(UnwindTables& tables, uintptr_t pc);
+
+}  // namespace cofactor::profiler::agent

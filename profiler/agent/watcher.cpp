@@ -1,0 +1,206 @@
+#include "profiler/agent/watcher.hpp"
+
+#include <semaphore.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "profiler/agent/channel.hpp"
+#include "profiler/agent/thread_table.hpp"
+
+namespace cofactor::profiler::agent {
+namespace {
+
+constexpr int64_t kSweepInterval = 100 * kMillisecond;
+constexpr int64_t kBusySweepInterval = 10 * kMillisecond;  // While threads keep being born.
+constexpr int64_t kLongestLookInterval = 50 * kMillisecond;
+constexpr int kLooksAfterWait = 8;
+constexpr int kLooksInSearch = 32;
+constexpr int64_t kNever = INT64_MAX;
+
+struct Watcher {
+  pthread_t thread;
+  sem_t started;
+  std::atomic<bool> stopping;
+  StackBuffer* buffer;
+};
+Watcher watcher;
+
+// Fills in the registers that the kernel tells, which it does only for a thread that is blocked.
+bool is_blocked(int tid, int64_t cpu, cofactor_registers& registers) {
+  if (read_clock(cpu_clock_of(tid)) != cpu) return false;
+  char text[256];
+  if (!read_task_file(tid, "syscall", text, sizeof text)) return true;
+  char* last = strrchr(text, ' ');
+  if (last == nullptr) return false;  // "running"
+  registers.ip = strtoull(last, nullptr, 16);
+  *last = '\0';
+  if (const char* before = strrchr(text, ' ')) registers.sp = strtoull(before, nullptr, 16);
+  return true;
+}
+
+// Gives whether the thread is blocked, and if so leaves its stack in the buffer.
+bool walk_if_blocked(SampledThread& thread, int64_t cpu) {
+  cofactor_context context{COFACTOR_FROM_WATCHER, {}, nullptr};
+  if (!is_blocked(thread.tid, cpu, context.registers)) return false;
+  cofactor_stack stack(*watcher.buffer, current_run.channel->unwind, context, thread.marks);
+  stack.walk();
+  return read_clock(cpu_clock_of(thread.tid)) == cpu;
+}
+
+void send_new_wait(SampledThread& thread, int64_t now, int64_t wait_ns) {
+  Record& record = watcher.buffer->record;
+  thread.sign(record);
+  record.stream = waiting_stream(thread.index);
+  record.time_ns = now;
+  record.second_amount = wait_ns;
+  thread.last_wait = record;
+  thread.last_wait.words = 0;
+  thread.last_wait.shared = record.words;
+  if (!send_common(record, WhenFull::kLose)) thread.last_wait.thread = 0;
+}
+
+// Charges the thread's waiting so far to the stacks that it was seen at, and gives when to look
+// next.
+int64_t look_at(SampledThread& thread) {
+  const int64_t cpu = read_clock(cpu_clock_of(thread.tid));
+  const int64_t now = monotonic_now();
+  if (cpu < 0) return kNever;
+  const int64_t period = std::clamp(current_run.period_ns, kMillisecond / 2, 10 * kMillisecond);
+  const auto jittered = static_cast<int64_t>(static_cast<double>(period) * (0.5 + next_dither()));
+  const int64_t idle = now - cpu;
+  const bool was_waiting = thread.in_wait;
+
+  if (was_waiting && cpu == thread.cpu_at_wait) {
+    repeat_last_wait(thread, thread.idle.take(idle));
+    return now + std::clamp((now - thread.wait_seen_at) / 64, jittered, kLongestLookInterval);
+  }
+  const bool blocked = walk_if_blocked(thread, cpu);
+  if (was_waiting) {
+    // If one wait has given way to another, the change is as likely early as late.
+    const int64_t owed = thread.idle.owed(idle);
+    repeat_last_wait(thread, thread.idle.take(idle, blocked ? owed / 2 : owed));
+  }
+  thread.in_wait = blocked;
+  if (blocked) {
+    send_new_wait(thread, now, thread.idle.take(idle));
+    thread.wait_seen_at = now;
+    thread.cpu_at_wait = cpu;
+    thread.looks_left = kLooksAfterWait;
+    thread.wait_search = WaitSearch::kNone;
+    return now + jittered;
+  }
+
+  const bool wanted = thread.wait_search == WaitSearch::kWanted;
+  if (wanted && thread.looks_left == 0) thread.looks_left = kLooksInSearch;
+  if (thread.looks_left > 0 && --thread.looks_left > 0) return now + jittered;
+  if (wanted) thread.wait_search = WaitSearch::kGivenUp;
+  arm_deadline(thread);
+  return kNever;
+}
+
+// Looks at the threads that are due, or at all, and gives when the next is due.
+int64_t look_for_waits(bool at_all) {
+  int64_t next = kNever;
+  if (!current_run.options.wall_clock) return next;
+  const int64_t now = monotonic_now();
+  thread_table.for_each([&](SampledThread& thread) {
+    if (!thread.own) return;
+    if (at_all || thread.next_look <= now) thread.next_look = look_at(thread);
+    next = std::min(next, thread.next_look);
+  });
+  return next;
+}
+
+enum class Wakening : uint8_t { kTimeout, kDeadline, kBirth };
+
+Wakening sleep_until(int64_t time) {
+  const uint64_t signals = uint64_t{1} << (kSampleSignal - 1);
+  const timespec timeout = to_timespec(std::max<int64_t>(time - monotonic_now(), 0));
+  siginfo_t signal{};
+  if (syscall(SYS_rt_sigtimedwait, &signals, &signal, &timeout, sizeof signals) < 0) {
+    return Wakening::kTimeout;
+  }
+  return source_of(signal) == SignalSource::kPerfEvent ? Wakening::kBirth : Wakening::kDeadline;
+}
+
+void* watch(void*) {
+  const SignalsBlocked blocked;
+  prctl(PR_SET_NAME, "cofactor-watch");
+  exclude_this_thread();
+  current_run.watcher = this_thread_id();
+  sem_post(&watcher.started);
+
+  int64_t next_sweep = monotonic_now() + kBusySweepInterval;
+  int64_t next_look = kNever;
+  int64_t last_birth = 0;
+  for (;;) {
+    const Wakening wakening = sleep_until(std::min(next_sweep, next_look));
+    if (watcher.stopping) return nullptr;
+    const Locked locked(thread_table.mutex);
+    const int64_t now = monotonic_now();
+    if (!InUse::is_open()) {
+      next_sweep = now + kBusySweepInterval;
+      next_look = kNever;
+      continue;
+    }
+    // A birth's signal hides a deadline's that comes while it is pending.
+    next_look = look_for_waits(wakening != Wakening::kTimeout || now >= next_sweep);
+    if (wakening != Wakening::kBirth && now < next_sweep) continue;
+
+    if (current_run.options.find_threads && thread_table.discover(ThreadTable::Since::kBirth)) {
+      last_birth = now;
+      next_sweep = std::min(next_sweep, now + kBusySweepInterval);
+    }
+    if (now < next_sweep) continue;
+    thread_table.sweep();
+    reclaim_handler();
+    next_sweep = now + (now - last_birth < kSecond ? kBusySweepInterval : kSweepInterval);
+  }
+}
+
+}  // namespace
+
+int start_watcher() {
+  watcher.buffer = static_cast<StackBuffer*>(reserve(sizeof(StackBuffer)));
+  if (watcher.buffer == nullptr) return ENOMEM;
+  watcher.stopping = false;
+  sem_init(&watcher.started, 0, 0);
+  const SignalsBlocked blocked;
+  const int error = pthread_create(&watcher.thread, nullptr, watch, nullptr);
+  if (error != 0) forget_watcher();
+  while (error == 0 && sem_wait(&watcher.started) != 0) {
+  }
+  return error;
+}
+
+void stop_watcher() {
+  if (watcher.buffer == nullptr) return;
+  watcher.stopping = true;
+  syscall(SYS_tgkill, getpid(), current_run.watcher, kSampleSignal);
+  pthread_join(watcher.thread, nullptr);
+  forget_watcher();
+}
+
+void forget_watcher() { release(std::exchange(watcher.buffer, nullptr), sizeof(StackBuffer)); }
+
+void look_for_waits_now() {
+  if (!current_run.options.wall_clock) return;
+  thread_table.for_each([](SampledThread& thread) {
+    if (thread.own && thread.in_wait) look_at(thread);
+  });
+}
+
+bool repeat_last_wait(SampledThread& thread, int64_t wait_ns) {
+  if (thread.last_wait.thread == 0) return false;
+  thread.last_wait.time_ns = monotonic_now();
+  thread.last_wait.second_amount = wait_ns;
+  return wait_ns == 0 || send_common(thread.last_wait, WhenFull::kLose);
+}
+
+}  // namespace cofactor::profiler::agent

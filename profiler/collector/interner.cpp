@@ -1,0 +1,104 @@
+#include "profiler/collector/interner.hpp"
+
+#include <cstring>
+
+#include "profiler/agent/marks.hpp"
+#include "profiler/collector/registry.hpp"
+
+namespace cofactor::profiler {
+
+Interner::Interner(const Target& target, Process& process) : target_(target), process_(process) {}
+
+proto::ProcessId Interner::process_id() {
+  return target_.builder.process(
+      {static_cast<uint32_t>(process_.pid()), target_.builder.string(process_.name())});
+}
+
+proto::FrameId Interner::frame(SymbolId id) {
+  if (id >= frames_.size()) frames_.resize(id + 1);
+  if (frames_[id] != 0) return frames_[id];
+  proto::Builder& builder = target_.builder;
+  const Symbol& symbol = process_.symbolizer().symbol(id);
+  const proto::StringId file = builder.string(symbol.file);
+  const proto::FunctionId function = builder.function(
+      {symbol.kind, builder.string(symbol.name), builder.string(symbol.system_name),
+       builder.string(symbol.module), file, symbol.first_line, symbol.last_line});
+  if (symbol.handle != 0) target_.handles[function] = symbol.handle;
+  if (target_.options.include_source) {
+    const Sources::Excerpt excerpt = target_.sources.find(symbol);
+    if (!excerpt.text.empty()) builder.source(file, excerpt.first_line, excerpt.text);
+  }
+  return frames_[id] = builder.frame(
+             {function, symbol.line, symbol.inlined, symbol.folded && !target_.options.all_frames});
+}
+
+void Interner::follow(const Event& event) {
+  std::vector<proto::StackId>& path = paths_[event.stream];
+  if (path.size() > event.unchanged) path.resize(event.unchanged);
+}
+
+proto::StackId Interner::stack(const Event& event) {
+  std::vector<proto::StackId>& path = paths_[event.stream];
+  proto::StackId id = path.empty() ? 0 : path.back();
+  for (const SymbolId symbol : event.stack.subspan(path.size())) {
+    id = target_.builder.stack(id, frame(symbol));
+    path.push_back(id);
+  }
+  return id;
+}
+
+proto::ThreadId Interner::thread(const Record& record) {
+  proto::Builder& builder = target_.builder;
+  const bool green = record.green_thread != 0;
+  const std::string_view os_name(record.thread_name,
+                                 strnlen(record.thread_name, sizeof record.thread_name));
+  const uint32_t number = green ? record.green_thread : record.thread;
+  proto::ThreadId& id = threads_[uint64_t{number} << 2 | uint64_t{green} << 1 | record.own];
+  if (id != 0) {
+    // A thread may be sampled before it is named. Once it is in the file, its name stays.
+    proto::StringId& name = builder.profile().threads[id].name;
+    if (!green && !os_name.empty() && builder.profile().strings[name] != os_name) {
+      name = builder.string(os_name);
+    }
+    return id;
+  }
+  char green_name[256] = {};
+  if (green && process_.symbolizer().is_local() && agent::runtime().name_thread != nullptr) {
+    agent::runtime().name_thread(number, green_name, sizeof green_name - 1);
+  }
+  using proto::ThreadKind;
+  const ThreadKind kind = green        ? ThreadKind::kGreen
+                          : record.own ? ThreadKind::kNative
+                                       : ThreadKind::kForeign;
+  return id = builder.thread(
+             {kind, process_id(), number, builder.string(green ? green_name : os_name)});
+}
+
+proto::LabelId Interner::label(uint32_t id) {
+  if (id == 0 || !process_.symbolizer().is_local()) return 0;
+  std::vector<std::pair<uint32_t, std::string>> unseen;
+  while (id != 0 && !labels_.contains(id)) {
+    auto found = Registry::instance().label(id);
+    if (!found) return 0;
+    unseen.emplace_back(std::exchange(id, found->parent), std::move(found->text));
+  }
+  proto::LabelId result = id == 0 ? 0 : labels_[id];
+  for (; !unseen.empty(); unseen.pop_back()) {
+    result = labels_[unseen.back().first] = target_.builder.label(result, unseen.back().second);
+  }
+  return result;
+}
+
+Origin Interner::origin(agent::CaptureId capture) {
+  if (const auto found = origins_.find(capture); found != origins_.end()) return found->second;
+  const Process::SavedStack* saved = process_.find_capture(capture);
+  if (saved == nullptr) return {};
+  Origin origin{thread(saved->record), 0, label(saved->record.label)};
+  for (const SymbolId symbol : saved->stack) {
+    origin.stack = target_.builder.stack(origin.stack, frame(symbol));
+  }
+  if (origins_.size() == kCaptureTableWords / 8) origins_.clear();
+  return origins_[capture] = origin;
+}
+
+}  // namespace cofactor::profiler

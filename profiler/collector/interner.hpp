@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "profiler/collector/process.hpp"
+#include "profiler/collector/sources.hpp"
+
+namespace cofactor::profiler {
+
+// Enters one process's symbols, stacks, threads and labels in one generation of a builder's tables.
+class Interner {
+ public:
+  struct Target {
+    const RecordingOptions& options;
+    proto::Builder& builder;
+    Sources& sources;
+    std::unordered_map<proto::FunctionId, uint64_t>& handles;
+  };
+  Interner(const Target& target, Process& process);
+
+  proto::ProcessId process_id();
+  // Call it for every event of the process, even one that is not wanted.
+  void follow(const Event& event);
+  proto::StackId stack(const Event& event);
+  proto::ThreadId thread(const Record& record);
+  proto::LabelId label(uint32_t id);
+  Origin origin(agent::CaptureId capture);
+
+ private:
+  proto::FrameId frame(SymbolId id);
+
+  Target target_;
+  Process& process_;
+  std::vector<proto::FrameId> frames_;  // By symbol.
+  // By stream: the ids of its latest stack's outer parts, as far as they are known.
+  std::unordered_map<uint32_t, std::vector<proto::StackId>> paths_;
+  std::unordered_map<uint64_t, proto::ThreadId> threads_;
+  std::unordered_map<uint32_t, proto::LabelId> labels_;
+  std::unordered_map<agent::CaptureId, Origin> origins_;
+};
+
+}  // namespace cofactor::profiler

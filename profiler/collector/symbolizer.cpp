@@ -1,0 +1,102 @@
+#include "profiler/collector/symbolizer.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "profiler/agent/marks.hpp"
+#include "profiler/collector/registry.hpp"
+#include "profiler/symbols/native_symbols.hpp"
+
+namespace cofactor::profiler {
+namespace {
+
+constexpr size_t kMaxCachedWords = size_t{1} << 18;
+
+std::vector<Symbol> marker_chain(std::string_view name) {
+  return {{.kind = proto::FunctionKind::kMarker, .name = std::string(name)}};
+}
+
+std::vector<Symbol> unknown_chain() { return marker_chain("[unknown]"); }
+
+}  // namespace
+
+Symbolizer::Symbolizer(const UnwindTables& tables, int pid, CodeNamer namer)
+    : tables_(tables), pid_(pid), is_local_(pid == getpid()), namer_(std::move(namer)) {}
+
+void Symbolizer::append(FrameWord word, std::vector<SymbolId>& stack) {
+  auto found = lasting_.find(word);
+  if (found == lasting_.end() && (found = changeable_.find(word)) == changeable_.end()) {
+    bool may_change = false;
+    std::vector<SymbolId> chain;
+    for (Symbol& symbol : resolve(word, may_change)) {
+      const auto [entry, is_new] = ids_.try_emplace(std::move(symbol), symbols_.size());
+      if (is_new) symbols_.push_back(&entry->first);
+      chain.push_back(entry->second);
+    }
+    Chains& chains = may_change ? changeable_ : lasting_;
+    if (chains.size() == kMaxCachedWords) chains.clear();
+    found = chains.emplace(word, std::move(chain)).first;
+  }
+  for (const SymbolId id : found->second) stack.push_back(id);
+}
+
+bool Symbolizer::refresh() {
+  if (changeable_.empty()) return false;
+  if (is_local_ && !namer_) {
+    const uint64_t version = Registry::instance().code_version();
+    if (std::exchange(code_version_, version) == version) return false;
+  }
+  changeable_.clear();
+  return true;
+}
+
+std::vector<Symbol> Symbolizer::resolve(FrameWord word, bool& may_change) {
+  switch (kind_of(word)) {
+    case WordKind::kCode:
+      return resolve_code(word - 1, may_change);
+    case WordKind::kNative: {
+      const uint32_t id = module_of(word);
+      if (id > UnwindTables::kMaxModules || !tables_.modules[id].ready) break;
+      const Module& module = tables_.modules[id];
+      const size_t id_size = std::min<size_t>(module.build_id_size, sizeof module.build_id);
+      return find_native_symbols({{module.path, strnlen(module.path, sizeof module.path)},
+                                  {reinterpret_cast<const char*>(module.build_id), id_size},
+                                  pid_,
+                                  !is_local_},
+                                 module_address_of(word) - 1);
+    }
+    case WordKind::kInterned:
+      if (auto symbol = is_local_ ? Registry::instance().frame(value_of(word)) : std::nullopt) {
+        return {std::move(*symbol)};
+      }
+      break;
+    case WordKind::kMark:
+      return marker_chain(word == mark_word(Mark::kCut)    ? proto::kCutMarker
+                          : word == mark_word(Mark::kLost) ? "[lost]"
+                                                           : proto::kNoStackMarker);
+  }
+  return unknown_chain();
+}
+
+std::vector<Symbol> Symbolizer::resolve_code(uintptr_t address, bool& may_change) {
+  std::vector<Symbol> chain;
+  const auto emit = [](void* sink, const cofactor_frame* frame) {
+    static_cast<std::vector<Symbol>*>(sink)->push_back(to_symbol(*frame));
+  };
+  if (is_local_ && agent::runtime().resolve != nullptr &&
+      agent::runtime().resolve(address, emit, &chain) != 0) {
+    std::ranges::reverse(chain);
+    return chain;
+  }
+  may_change = true;
+  if (auto symbol = is_local_ ? Registry::instance().code_at(address) : std::nullopt) {
+    return {std::move(*symbol)};
+  }
+  std::string name = namer_ ? namer_(address) : std::string();
+  if (name.empty()) return unknown_chain();
+  return {{.kind = proto::FunctionKind::kScript, .name = std::move(name)}};
+}
+
+}  // namespace cofactor::profiler

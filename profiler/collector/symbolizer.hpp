@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "profiler/agent/frame_word.hpp"
+#include "profiler/agent/unwind/tables.hpp"
+#include "profiler/collector/collector.hpp"
+#include "profiler/symbols/symbol.hpp"
+
+namespace cofactor::profiler {
+
+using SymbolId = uint32_t;
+
+// Turns one process's frame words into symbols.
+class Symbolizer {
+ public:
+  Symbolizer(const UnwindTables& tables, int pid, CodeNamer namer);
+
+  // Whether the runtime and the registry of this process speak for that one.
+  bool is_local() const { return is_local_; }
+
+  // Appends the word's symbols, outermost first.
+  void append(FrameWord word, std::vector<SymbolId>& stack);
+  const Symbol& symbol(SymbolId id) const { return *symbols_[id]; }
+
+  // Forgets the names of generated code that may have changed, and gives whether there were any.
+  bool refresh();
+
+ private:
+  using Chains = std::unordered_map<FrameWord, std::vector<SymbolId>>;
+
+  std::vector<Symbol> resolve(FrameWord word, bool& may_change);
+  std::vector<Symbol> resolve_code(uintptr_t address, bool& may_change);
+
+  const UnwindTables& tables_;
+  int pid_;
+  bool is_local_;
+  CodeNamer namer_;
+  uint64_t code_version_ = 0;
+  Chains lasting_;
+  Chains changeable_;
+  std::unordered_map<Symbol, SymbolId, SymbolHash> ids_;
+  std::vector<const Symbol*> symbols_;
+};
+
+}  // namespace cofactor::profiler

@@ -1,0 +1,155 @@
+#include "profiler/symbols/elf_file.hpp"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <climits>
+#include <cstdlib>
+#include <cstring>
+
+namespace cofactor::profiler {
+namespace {
+
+// A mapped file that someone then truncates is a SIGBUS, so only those too big to copy are mapped.
+constexpr off_t kLargestCopiedFile = off_t{64} << 20;
+
+Elf_Scn* find_section(Elf* elf, std::string_view name, GElf_Shdr& header) {
+  size_t names = 0;
+  if (elf_getshdrstrndx(elf, &names) != 0) return nullptr;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    if (gelf_getshdr(section, &header) == nullptr || header.sh_type == SHT_NOBITS) continue;
+    const char* text = elf_strptr(elf, names, header.sh_name);
+    if (text != nullptr && name == text) return section;
+  }
+  return nullptr;
+}
+
+std::string to_hex(std::string_view bytes) {
+  std::string text;
+  for (const unsigned char byte : bytes) {
+    text += "0123456789abcdef"[byte >> 4];
+    text += "0123456789abcdef"[byte & 15];
+  }
+  return text;
+}
+
+}  // namespace
+
+std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
+  std::unique_ptr<ElfFile> file(new ElfFile);
+  file->path_ = path;
+  file->descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status {};
+  if (fstat(file->descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
+  elf_version(EV_CURRENT);
+  file->elf_ =
+      elf_begin(file->descriptor_,
+                status.st_size > kLargestCopiedFile ? ELF_C_READ_MMAP : ELF_C_READ, nullptr);
+  return elf_kind(file->elf_) == ELF_K_ELF ? std::move(file) : nullptr;
+}
+
+std::unique_ptr<ElfFile> ElfFile::open_vdso() {
+  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(getauxval(AT_SYSINFO_EHDR));
+  if (header == nullptr) return nullptr;
+  std::unique_ptr<ElfFile> file(new ElfFile);
+  file->image_.assign(reinterpret_cast<const char*>(header),
+                      header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr));
+  elf_version(EV_CURRENT);
+  file->elf_ = elf_memory(file->image_.data(), file->image_.size());
+  return elf_kind(file->elf_) == ELF_K_ELF ? std::move(file) : nullptr;
+}
+
+ElfFile::~ElfFile() {
+  close_descriptor();
+  elf_end(elf_);
+}
+
+void ElfFile::close_descriptor() {
+  if (descriptor_ < 0) return;
+  if (elf_ != nullptr) elf_cntl(elf_, ELF_C_FDDONE);
+  close(descriptor_);
+  descriptor_ = -1;
+}
+
+ElfFile::Section ElfFile::section(std::string_view name) const {
+  GElf_Shdr header;
+  const Elf_Data* data = elf_rawdata(find_section(elf_, name, header), nullptr);
+  if (data == nullptr || data->d_buf == nullptr) return {};
+  return {header.sh_addr, {static_cast<const char*>(data->d_buf), data->d_size}};
+}
+
+bool ElfFile::has_section(std::string_view name) const {
+  GElf_Shdr header;
+  return find_section(elf_, name, header) != nullptr;
+}
+
+std::string ElfFile::build_id() const {
+  const void* bytes = nullptr;
+  const ssize_t size = dwelf_elf_gnu_build_id(elf_, &bytes);
+  return size > 0 ? std::string(static_cast<const char*>(bytes), size) : std::string();
+}
+
+void ElfFile::append_functions(std::vector<Function>& functions) const {
+  GElf_Shdr header;
+  Elf_Scn* table = find_section(elf_, ".symtab", header);
+  if (table == nullptr) table = find_section(elf_, ".dynsym", header);
+  Elf_Data* data = elf_getdata(table, nullptr);
+  GElf_Sym symbol;
+  for (int i = 0; data != nullptr && gelf_getsym(data, i, &symbol) != nullptr; ++i) {
+    const int type = GELF_ST_TYPE(symbol.st_info);
+    if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF) continue;
+    const char* name = elf_strptr(elf_, header.sh_link, symbol.st_name);
+    if (name == nullptr || name[0] == '\0') continue;
+    functions.push_back(
+        {symbol.st_value, symbol.st_size, name, GELF_ST_BIND(symbol.st_info) != STB_LOCAL});
+  }
+}
+
+std::vector<uint64_t> ElfFile::function_starts() const {
+  constexpr size_t kHeaderBytes = 12;
+  const auto [address, bytes] = section(".eh_frame_hdr");
+  std::vector<uint64_t> starts;
+  if (bytes.size() < kHeaderBytes || bytes[2] != DW_EH_PE_udata4 ||
+      bytes[3] != (DW_EH_PE_datarel | DW_EH_PE_sdata4)) {
+    return starts;
+  }
+  for (size_t at = kHeaderBytes; at + 8 <= bytes.size(); at += 8) {
+    int32_t offset = 0;
+    memcpy(&offset, bytes.data() + at, sizeof offset);
+    starts.push_back(address + offset);
+  }
+  return starts;
+}
+
+std::unique_ptr<ElfFile> find_debug_file(const ElfFile& file, const std::string& path) {
+  const std::string root(kSystemDebugFolder);
+  const std::string build_id = file.build_id();
+  std::vector<std::string> candidates;
+  if (build_id.size() > 1) {
+    const std::string hex = to_hex(build_id);
+    candidates.push_back(root + "/.build-id/" + hex.substr(0, 2) + "/" + hex.substr(2) + ".debug");
+  }
+  GElf_Word checksum = 0;
+  char real[PATH_MAX];
+  const char* link = dwelf_elf_gnu_debuglink(file.handle(), &checksum);
+  if (link != nullptr && realpath(path.c_str(), real) != nullptr) {
+    const std::string folder(real, strrchr(real, '/') + 1);
+    candidates.insert(candidates.end(),
+                      {folder + link, folder + ".debug/" + link, root + folder + link});
+  }
+  for (const std::string& candidate : candidates) {
+    auto debug = ElfFile::open(candidate);
+    if (debug != nullptr && debug->build_id() == build_id &&
+        (debug->has_section(".debug_info") || debug->has_section(".symtab"))) {
+      return debug;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace cofactor::profiler

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct Elf;
+
+namespace cofactor::profiler {
+
+// An ELF file, read through libelf.
+class ElfFile {
+ public:
+  // These give nullptr if there is no such ELF file.
+  static std::unique_ptr<ElfFile> open(const std::string& path);
+  static std::unique_ptr<ElfFile> open_vdso();
+  ~ElfFile();
+  ElfFile(const ElfFile&) = delete;
+  ElfFile& operator=(const ElfFile&) = delete;
+
+  const std::string& path() const { return path_; }
+  Elf* handle() const { return elf_; }
+  // After this, only what has been read already can be used.
+  void close_descriptor();
+
+  struct Section {
+    uint64_t address = 0;
+    std::string_view bytes;
+  };
+  Section section(std::string_view name) const;
+  bool has_section(std::string_view name) const;
+  std::string build_id() const;  // Raw bytes.
+
+  struct Function {
+    uint64_t start;
+    uint64_t size;
+    const char* name;
+    bool global;
+  };
+  void append_functions(std::vector<Function>& functions) const;
+  // Where each function with unwind data starts, in order, whether or not it has a name.
+  std::vector<uint64_t> function_starts() const;
+
+ private:
+  ElfFile() = default;
+
+  Elf* elf_ = nullptr;
+  int descriptor_ = -1;
+  std::string path_;
+  std::string image_;
+};
+
+constexpr std::string_view kSystemDebugFolder = "/usr/lib/debug";
+
+// Looks where GDB does, by build id and by .gnu_debuglink. It never asks a server.
+std::unique_ptr<ElfFile> find_debug_file(const ElfFile& file, const std::string& path);
+
+}  // namespace cofactor::profiler

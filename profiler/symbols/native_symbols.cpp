@@ -1,0 +1,149 @@
+#include "profiler/symbols/native_symbols.hpp"
+
+#include <cxxabi.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <cstring>
+#include <mutex>
+#include <tuple>
+#include <unordered_map>
+
+#include "profiler/symbols/debug_info.hpp"
+#include "profiler/symbols/elf_file.hpp"
+
+namespace cofactor::profiler {
+namespace {
+
+constexpr size_t kMaxOpenFiles = 512;
+
+std::unique_ptr<ElfFile> open_matching(const NativeFile& wanted) {
+  if (wanted.path.starts_with("linux-vdso")) return ElfFile::open_vdso();
+  auto file = ElfFile::open(wanted.path);
+  if (wanted.build_id.empty() || (file != nullptr && file->build_id() == wanted.build_id)) {
+    return file;
+  }
+  // A program that has been rebuilt or removed while it runs.
+  file = ElfFile::open("/proc/" + std::to_string(wanted.pid) + "/exe");
+  return file != nullptr && file->build_id() == wanted.build_id ? std::move(file) : nullptr;
+}
+
+// Drops a version, and the suffixes that mark a compiler's copies: "f.cold", "f.isra.0".
+std::string plain_name(std::string_view name) {
+  name = name.substr(0, name.find('@'));
+  for (const char* suffix : {".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".llvm."}) {
+    name = name.substr(0, name.find(suffix));
+  }
+  return std::string(name);
+}
+
+class FileSymbols {
+ public:
+  explicit FileSymbols(const NativeFile& wanted) : file_(open_matching(wanted)) {
+    if (file_ == nullptr) return;
+    if (!file_->has_section(".debug_info")) debug_file_ = find_debug_file(*file_, wanted.path);
+    starts_ = file_->function_starts();
+    for (ElfFile* file : {file_.get(), debug_file_.get()}) {
+      if (file == nullptr) continue;
+      file->append_functions(functions_);
+      if (file->has_section(".debug_info") &&
+          (wanted.system_lines || !file->path().starts_with(kSystemDebugFolder))) {
+        debug_info_ = std::make_unique<DebugInfo>(*file);
+      }
+      file->close_descriptor();
+    }
+    // Of a function's aliases, the first is the one that programmers know.
+    const auto rank = [](const ElfFile::Function& f) {
+      return std::tuple(!f.global, strspn(f.name, "_"), strlen(f.name));
+    };
+    std::ranges::sort(functions_, [&](const auto& a, const auto& b) {
+      return a.start != b.start ? a.start < b.start : rank(a) < rank(b);
+    });
+    const auto same_start = [](const auto& a, const auto& b) { return a.start == b.start; };
+    functions_.erase(std::unique(functions_.begin(), functions_.end(), same_start),
+                     functions_.end());
+  }
+
+  std::vector<Symbol> find(const std::string& path, uint64_t address) {
+    std::vector<Symbol> chain;
+    if (debug_info_ != nullptr) chain = debug_info_->find(address);
+    if (chain.empty()) chain.emplace_back();
+    if (const char* name = symbol_at(address)) chain[0].name = name;
+    for (Symbol& symbol : chain) {
+      const std::string mangled =
+          symbol.name.empty() ? name_by_address(path, address) : plain_name(symbol.name);
+      symbol.name = demangle(mangled);
+      if (symbol.name != mangled) symbol.system_name = mangled;
+      symbol.module = path;
+    }
+    return chain;
+  }
+
+ private:
+  uint64_t start_of_function_at(uint64_t address) const {
+    const auto after = std::ranges::upper_bound(starts_, address);
+    return after == starts_.begin() ? address : after[-1];
+  }
+
+  const char* symbol_at(uint64_t address) const {
+    const auto after = std::ranges::upper_bound(functions_, address, {}, &ElfFile::Function::start);
+    if (after == functions_.begin()) return nullptr;
+    const ElfFile::Function& function = after[-1];
+    const bool inside = function.size != 0 ? address - function.start < function.size
+                                           : start_of_function_at(address) <= function.start;
+    return inside ? function.name : nullptr;
+  }
+
+  std::string name_by_address(const std::string& path, uint64_t address) const {
+    char offset[24];
+    snprintf(offset, sizeof offset, "+0x%lx", start_of_function_at(address));
+    return path.substr(path.rfind('/') + 1) + offset;
+  }
+
+  std::unique_ptr<ElfFile> file_;
+  std::unique_ptr<ElfFile> debug_file_;
+  std::unique_ptr<DebugInfo> debug_info_;
+  std::vector<ElfFile::Function> functions_;
+  std::vector<uint64_t> starts_;
+};
+
+struct SymbolCache {
+  std::mutex mutex;
+  std::unordered_map<std::string, FileSymbols> files;
+};
+
+// Never destroyed: the collector may still be running while the process exits.
+std::atomic<SymbolCache*> symbol_cache;
+
+std::string cache_key(const NativeFile& file) {
+  struct stat status {};
+  if (file.build_id.empty()) stat(file.path.c_str(), &status);
+  return file.path + (file.system_lines ? '\0' : '\1') + file.build_id +
+         std::to_string(status.st_mtim.tv_nsec + status.st_size);
+}
+
+}  // namespace
+
+std::vector<Symbol> find_native_symbols(const NativeFile& file, uint64_t address) {
+  if (SymbolCache* none = nullptr; symbol_cache == nullptr) {
+    auto* cache = new SymbolCache;
+    if (!symbol_cache.compare_exchange_strong(none, cache)) delete cache;
+  }
+  SymbolCache& cache = *symbol_cache;
+  const std::lock_guard lock(cache.mutex);
+  if (cache.files.size() > kMaxOpenFiles) cache.files.clear();
+  return cache.files.try_emplace(cache_key(file), file).first->second.find(file.path, address);
+}
+
+std::string demangle(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> readable(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), free);
+  return readable != nullptr ? readable.get() : name;
+}
+
+void forget_native_symbols() { symbol_cache = nullptr; }
+
+}  // namespace cofactor::profiler

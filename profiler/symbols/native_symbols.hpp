@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "profiler/symbols/symbol.hpp"
+
+namespace cofactor::profiler {
+
+struct NativeFile {
+  std::string path;
+  std::string build_id;  // Raw bytes. A file with another one is not believed.
+  int pid = 0;           // A process that had it loaded.
+  // Whether to read lines from the system's debug packages, and not just names. libc's alone takes
+  // a tenth of a second and tens of megabytes, which a program that profiles itself would feel.
+  bool system_lines = true;
+};
+
+// The functions at an address in the file, outermost first; never none. A function without a symbol
+// is named for its start, as "libz.so.1+0x3f20". Files are read once, and shared by all callers.
+std::vector<Symbol> find_native_symbols(const NativeFile& file, uint64_t address);
+
+// Gives its argument back if that is not a mangled name.
+std::string demangle(const std::string& name);
+
+// For a child after fork, whose parent may have been reading a file.
+void forget_native_symbols();
+
+}  // namespace cofactor::profiler
