@@ -32,6 +32,13 @@ else()
   target_sources(cofactor_gpu_tracer_agent PRIVATE cupti/absent.cpp)
 endif()
 
+if(TARGET cofactor_inject)
+  cofactor_library(cofactor_gpu_injection LAYER gpu GLOB injection/*.cpp
+                   LINK cofactor_gpu_tracer_agent cofactor_agent)
+  set_target_properties(cofactor_gpu_injection PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(cofactor_inject PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,cofactor_gpu_injection>)
+endif()
+
 add_library(cofactor_cuda_hook SHARED hook/entry_points.c)
 set_target_properties(cofactor_cuda_hook PROPERTIES OUTPUT_NAME cofactor-cuda-hook)
 target_compile_options(cofactor_cuda_hook PRIVATE -fno-sanitize=all)
@@ -39,11 +46,7 @@ target_link_options(cofactor_cuda_hook PRIVATE -nostdlib -s -fno-sanitize=all)
 set(hook_file ${CMAKE_CURRENT_BINARY_DIR}/libcofactor-cuda-hook.so)
 set_source_files_properties(hook/image.S PROPERTIES OBJECT_DEPENDS ${hook_file}
                             COMPILE_DEFINITIONS COFACTOR_CUDA_HOOK_FILE="${hook_file}")
-cofactor_library(cofactor_gpu_watch LAYER gpu GLOB hook/*.cpp SOURCES hook/image.S
-                 LINK cofactor_gpu_tracer_agent)
-add_dependencies(cofactor_gpu_watch cofactor_cuda_hook)
-
-if(TARGET cofactor_profiler)
-  cofactor_library(cofactor_gpu_tracer LAYER gpu SOURCES batch_importer.cpp gpu_profiler.cpp
-                   GLOB gpu_profiler.hpp LINK cofactor_gpu_watch cofactor_profiler)
-endif()
+cofactor_library(cofactor_gpu_tracer LAYER gpu GLOB hook/*.cpp
+                 SOURCES batch_importer.cpp gpu_profiler.cpp hook/image.S
+                 LINK cofactor_gpu_tracer_agent cofactor_profiler)
+add_dependencies(cofactor_gpu_tracer cofactor_cuda_hook)

@@ -16,13 +16,13 @@ set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
 target_compile_options(fake_cuda PRIVATE -O1)
 target_link_libraries(fake_cuda PRIVATE tracer_test_headers ${CMAKE_DL_LIBS})
 
-cofactor_test(tracer_tests GLOB *.cpp LINK cofactor_gpu_watch tracer_test_headers)
+cofactor_test(tracer_tests GLOB *.cpp LINK cofactor_gpu_tracer tracer_test_headers)
 target_compile_definitions(tracer_tests PRIVATE FAKE_CUDA_PATH="$<TARGET_FILE:fake_cuda>"
                            TRACER_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 add_dependencies(tracer_tests fake_cuda)
 
 cofactor_test(tracer_device_tests GLOB device/*_test.cpp LABELS gpu
-              LINK cofactor_gpu_watch cofactor_gpu_driver tracer_test_headers)
+              LINK cofactor_gpu_tracer cofactor_gpu_driver tracer_test_headers)
 
 add_executable(record_activity EXCLUDE_FROM_ALL device/record_activity.cpp)
 target_link_libraries(record_activity PRIVATE cofactor_gpu_tracer_agent tracer_test_headers)

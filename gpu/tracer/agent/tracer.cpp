@@ -31,7 +31,7 @@ class Tracer::Run {
     if (!a_tracer_is_attached.exchange(true)) {
       refusal = attach_cupti(options_.host);
       attached_ = !refusal;
-      a_tracer_is_attached = attached_;
+      a_tracer_is_attached = !refusal;
     }
     if (attached_) {
       start_flusher();
@@ -47,10 +47,19 @@ class Tracer::Run {
     if (attached_) deliver(collect_from_cupti(options_.patience));
   }
 
+  // The round under way may have begun too early, so it takes the one after.
+  void await_delivery() const {
+    const uint64_t first = rounds_;
+    const auto deadline = std::chrono::steady_clock::now() + 10 * options_.period;
+    while (attached_ && rounds_ < first + 2 && std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  }
+
   void stop(bool process_is_exiting) {
     std::unique_lock lock(mutex_);
     tried_ = true;
-    if (!std::exchange(attached_, false)) return;
+    if (!attached_.exchange(false)) return;
     deliver(detach_cupti(options_.patience, process_is_exiting));
     a_tracer_is_attached = false;
     lock.unlock();
@@ -71,6 +80,7 @@ class Tracer::Run {
       std::unique_lock lock(mutex_);
       while (!stopped_.wait_for(lock, options_.period, [this] { return !attached_; })) {
         deliver(collect_from_cupti({}));
+        ++rounds_;
       }
     });
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
@@ -85,7 +95,8 @@ class Tracer::Run {
   std::condition_variable stopped_;
   std::thread flusher_;
   bool tried_ = false;
-  bool attached_ = false;
+  std::atomic<bool> attached_ = false;
+  std::atomic<uint64_t> rounds_ = 0;
 };
 
 Tracer::Tracer(TracerOptions options)
@@ -103,6 +114,10 @@ void Tracer::attach() {
 
 void Tracer::flush() {
   if (getpid() == owner_) run_->flush();
+}
+
+void Tracer::await_delivery() const {
+  if (getpid() == owner_) run_->await_delivery();
 }
 
 void Tracer::stop(bool process_is_exiting) {

@@ -44,6 +44,10 @@ class Tracer {
   // Waits for the work issued so far, and delivers it.
   void flush();
 
+  // Waits briefly for the tracer's own thread to deliver what the GPU has finished. This alone is
+  // async-signal-safe, for a process that is about to call _exit.
+  void await_delivery() const;
+
   // Delivers the rest. Nothing is delivered after it returns.
   void stop(bool process_is_exiting = false);
 

@@ -1,0 +1,22 @@
+if(NOT COFACTOR_HAS_CUPTI)
+  return()
+endif()
+
+add_library(launcher SHARED launcher.cpp)
+cofactor_layer_include_dir(tools tools_headers)
+target_include_directories(launcher PUBLIC ${tools_headers})
+target_include_directories(launcher SYSTEM PUBLIC
+                           ${COFACTOR_CUPTI_INCLUDE_DIR} ${COFACTOR_CUDA_INCLUDE_DIR})
+target_link_libraries(launcher PRIVATE cofactor_gpu_tracer_agent)
+
+add_executable(launches launches.cpp)
+target_link_libraries(launches PRIVATE launcher cofactor_gpu_tracer)
+set_target_properties(launches PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+
+if(TARGET cofactor)
+  add_custom_target(bench_tracer USES_TERMINAL VERBATIM
+    COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/compare.py
+            $<TARGET_FILE:cofactor> $<TARGET_FILE:launches> $<TARGET_FILE:launcher>
+    COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/resnet.py $<TARGET_FILE:cofactor>
+    DEPENDS cofactor launches)
+endif()

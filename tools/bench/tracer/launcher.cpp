@@ -1,0 +1,79 @@
+#include "tools/bench/tracer/launcher.hpp"
+
+#include <cupti_driver_cbid.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "gpu/tracer/agent/clock.hpp"
+#include "gpu/tracer/cupti/library.hpp"
+#include "tools/bench/tracer/real_gpu.hpp"
+
+namespace {
+
+cofactor::gpu::tracer::RealGpu gpu;
+cofactor::gpu::tracer::Cupti cupti;
+CUpti_SubscriberHandle subscriber = nullptr;
+
+void lend_buffer(uint8_t** buffer, size_t* size, size_t* max_records) {
+  *size = size_t{1} << 20;
+  *buffer = static_cast<uint8_t*>(std::malloc(*size));
+  *max_records = 0;
+}
+
+void discard_buffer(CUcontext, uint32_t, uint8_t* buffer, size_t, size_t) { std::free(buffer); }
+
+void ignore_call(void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}
+
+}  // namespace
+
+void launcher_open() { gpu.open(); }
+
+void launcher_launch(int times) {
+  gpu.launch(times);
+  gpu.synchronize();
+}
+
+// A batch is short enough not to fill the driver's queue, so this times the host alone. The thread
+// stays on one core meanwhile, since cores differ by more than the costs being compared.
+double launcher_measure() {
+  constexpr int kLaunches = 500;
+  static const int kCore = sched_getcpu();
+  cpu_set_t allowed;
+  cpu_set_t one{};
+  CPU_SET(kCore, &one);
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  sched_setaffinity(0, sizeof one, &one);
+  std::array<uint64_t, 100> batches{};
+  for (uint64_t& nanoseconds : batches) {
+    const uint64_t start = cofactor::gpu::tracer::now_ns();
+    gpu.launch(kLaunches);
+    nanoseconds = cofactor::gpu::tracer::now_ns() - start;
+    gpu.synchronize();
+  }
+  sched_setaffinity(0, sizeof allowed, &allowed);
+  std::ranges::sort(batches);
+  return static_cast<double>(batches[batches.size() / 2]) / kLaunches;
+}
+
+void launcher_start_floor() {
+  cupti = cofactor::gpu::tracer::Cupti::open();
+  cupti.check(cupti.subscribe(&subscriber, ignore_call, nullptr, nullptr), "subscribe");
+  cupti.enable_callback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API,
+                        CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
+  uint8_t zeroed = 0;
+  size_t size = sizeof zeroed;
+  cupti.set_attribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed);
+  cupti.register_buffers(lend_buffer, discard_buffer);
+  cupti.check(cupti.enable_activity(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL), "record kernels");
+}
+
+void launcher_stop_floor() {
+  gpu.synchronize();
+  cupti.disable_activity(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  cupti.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  cupti.unsubscribe(subscriber);
+  cupti.finalize();
+}
