@@ -1,0 +1,143 @@
+! Permutations and combinations, in the lexicographic order of their indexes.
+USING: accessors arrays assocs kernel math math.order sequences sequences.private sorting vectors ;
+IN: math.combinatorics
+
+<PRIVATE
+
+! The product of the integers above low, up to high. Halving keeps the factors of similar size.
+:: range-product ( low high -- n )
+    high low - 8 <= [ 1 low high [ 1 + * ] each-integer-from ] [
+        low high + 2/ :> middle
+        low middle range-product middle high range-product *
+    ] if ;
+
+: possible? ( n k -- ? ) 0 rot between? ; inline
+
+PRIVATE>
+
+: factorial ( n -- n! ) 0 swap range-product ;
+:: nPk ( n k -- nPk ) n k possible? [ n k - n range-product ] [ 0 ] if ;
+
+:: nCk ( n k -- nCk )
+    n k possible? [ k n k - min :> fewer n fewer nPk fewer factorial /i ] [ 0 ] if ;
+
+<PRIVATE
+
+: first-indexes ( n -- indexes ) <iota> >array ;
+
+:: permutation-indexes ( n size -- indexes )
+    size <iota> >vector :> unused
+    n size [ 1 + /mod ] map-integers nip reverse!
+    [ [ unused nth ] [ unused remove-nth! drop ] bi ] map! ;
+
+:: next-combination ( indexes size -- indexes )
+    indexes length :> k
+    k 1 - [| i | i indexes nth size k - i + < ] find-last-integer [| i |
+        i indexes nth 1 + i - :> base
+        i k [ [ base + ] keep indexes set-nth ] each-integer-from
+    ] when* indexes ;
+
+:: combination-indexes ( m size k -- indexes )
+    m 0 k [| i |
+        [ 2dup size swap - 1 - k i - 1 - nCk [ >= ] keep and ] [ swap [ - ] dip 1 + ] while*
+        [ 1 + ] keep
+    ] map-integers 2nip ;
+
+PRIVATE>
+
+! Steps in place; the last permutation is followed by the first.
+:: next-permutation ( seq -- seq )
+    seq length 2 - [| i | i seq nth i 1 + seq nth before? ] find-last-integer [| i |
+        i seq nth seq [ before? ] with find-last drop i seq exchange
+        i 1 +
+    ] [ 0 ] if* seq swap tail-slice reverse! drop seq ;
+
+:: permutation ( n seq -- seq' ) n seq length permutation-indexes seq nths ;
+
+TUPLE: permutations length seq ;
+INSTANCE: permutations immutable-sequence
+
+: <permutations> ( seq -- permutations ) [ length factorial ] keep permutations boa ;
+
+M: permutations length length>> ; inline
+M: permutations nth-unsafe seq>> permutation ;
+
+<PRIVATE
+
+! A count, and a quotation that gives one more result each time it is called.
+:: permutation-source ( seq -- n quot )
+    seq length first-indexes :> indexes
+    seq length factorial [ indexes seq nths indexes next-permutation drop ] ; inline
+
+:: combination-source ( seq k -- n quot )
+    k first-indexes :> indexes
+    seq length k nCk [ indexes seq nths indexes seq length next-combination drop ] ; inline
+
+:: find-produced ( ... n source quot: ( ... elt -- ... ? ) -- ... elt/f )
+    f n [ 2drop source call quot keep swap ] find-integer [ drop f ] unless ; inline
+
+PRIVATE>
+
+: each-permutation ( ... seq quot: ( ... elt -- ... ) -- ... )
+    [ permutation-source ] dip compose times ; inline
+
+: map-permutations ( ... seq quot: ( ... elt -- ... newelt ) -- ... newseq )
+    [ permutation-source ] dip compose replicate ; inline
+
+: filter-permutations ( ... seq quot: ( ... elt -- ... ? ) -- ... newseq )
+    selector [ each-permutation ] dip >array ; inline
+
+: all-permutations ( seq -- seq' ) [ ] map-permutations ;
+
+: find-permutation ( ... seq quot: ( ... elt -- ... ? ) -- ... elt/f )
+    [ permutation-source ] dip find-produced ; inline
+
+: all-permutations? ( ... seq quot: ( ... elt -- ... ? ) -- ... ? )
+    negate find-permutation not ; inline
+
+: reduce-permutations ( ... seq identity quot: ( ... prev elt -- ... next ) -- ... result )
+    swapd each-permutation ; inline
+
+: inverse-permutation ( seq -- permutation ) <enumerated> sort-values keys ;
+
+:: permutation-index ( seq -- n )
+    0 seq [| elt i | seq length i - * seq i tail-slice [ elt before? ] count + ] each-index ;
+
+:: all-unique-permutations ( seq -- seq' )
+    seq sort :> start
+    start clone :> current
+    t [ ] [ current seq clone-like current next-permutation start = not swap ] produce ;
+
+:: combination ( m seq k -- seq' ) m seq length k combination-indexes seq nths ;
+
+TUPLE: combinations seq k length ;
+INSTANCE: combinations immutable-sequence
+
+: <combinations> ( seq k -- combinations ) over length over nCk combinations boa ;
+
+M: combinations length length>> ; inline
+M: combinations nth-unsafe [ seq>> ] [ k>> ] bi combination ;
+
+: each-combination ( ... seq k quot: ( ... elt -- ... ) -- ... )
+    [ combination-source ] dip compose times ; inline
+
+: map-combinations ( ... seq k quot: ( ... elt -- ... newelt ) -- ... newseq )
+    [ combination-source ] dip compose replicate ; inline
+
+: filter-combinations ( ... seq k quot: ( ... elt -- ... ? ) -- ... newseq )
+    selector [ each-combination ] dip >array ; inline
+
+: all-combinations ( seq k -- seq' ) [ ] map-combinations ;
+
+: find-combination ( ... seq k quot: ( ... elt -- ... ? ) -- ... elt/f )
+    [ combination-source ] dip find-produced ; inline
+
+: reduce-combinations ( ... seq k identity quot: ( ... prev elt -- ... next ) -- ... result )
+    [ -rot ] dip each-combination ; inline
+
+:: all-subsets ( seq -- subsets ) seq length 1 + [ seq swap all-combinations ] map-integers concat ;
+
+:: all-selections ( seq n -- seq' )
+    n zero? [ { } ] [
+        { { } } n [ seq [ suffix ] cartesian-map concat ] times [ seq like ] map
+    ] if ;

@@ -1,0 +1,8 @@
+USING: combinators generic.math kernel math math.constants math.libm math.libm.private math.order
+math.private primitives sequences ;
+IN: math.functions
+
+PART: rounding
+PART: integers
+PART: powers
+PART: trigonometry

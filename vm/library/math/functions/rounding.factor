@@ -1,0 +1,52 @@
+IN: math.functions
+
+GENERIC: truncate ( x -- y )
+GENERIC: round ( x -- y )
+GENERIC: round-to-even ( x -- y )
+GENERIC: round-to-odd ( x -- y )
+GENERIC: signum ( x -- y )
+GENERIC#: copysign 1 ( x y -- x' )
+
+: floor ( x -- y ) dup float? [ "floor" unary ] [ dup 1 rem - ] if ; inline
+: ceiling ( x -- y ) dup float? [ "ceil" unary ] [ neg floor neg ] if ; inline
+
+<PRIVATE
+
+! Rounds to the nearest whole number, and a half to the neighbour that passes the test.
+:: round-half-to ( x test -- y )
+    x floor :> below
+    x below - 2 * 1 = x below - 0.5 = or
+    [ below >integer test call [ below ] [ below 1 + ] if ] [ x round ] if ; inline
+
+PRIVATE>
+
+M: rational truncate >integer ; inline
+M: float truncate "trunc" unary ; inline
+M: integer round ; inline
+M: ratio round dup sgn 2 / + >integer ;
+M: float round "round" unary ; inline
+M: rational round-to-even [ even? ] round-half-to ;
+M: float round-to-even "nearbyint" unary ; inline
+M: real round-to-odd [ odd? ] round-half-to ;
+
+: round-to-step ( x step -- y ) [ [ / round ] keep * ] unless-zero ;
+
+: round-to-decimal ( x n -- y )
+    dup abs 10 swap integer-power swap 0 < [ recip ] when [ * round ] keep / ;
+
+M: rational signum sgn ; inline
+M: float signum dup fp-nan? [ 1.0 swap "copysign" binary ] unless ;
+M: complex signum dup abs / ;
+M: rational copysign [ abs ] dip fp-sign [ neg ] when ;
+M: float copysign "copysign" binary ; inline
+
+! A positive epsilon is absolute, and a negative one relative.
+:: ~ ( x y epsilon -- ? )
+    {
+        { [ x y unordered? ] [ f ] }
+        { [ x y number= ] [ t ] }
+        { [ epsilon 0 < ] [ x y - abs x abs y abs + epsilon neg * < ] }
+        [ x y - abs epsilon < ]
+    } cond ;
+
+: lerp ( a b t -- a_t ) [ over - ] dip * + ; inline

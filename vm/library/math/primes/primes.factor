@@ -1,0 +1,62 @@
+USING: arrays byte-arrays kernel math math.order math.private random sequences sequences.private
+sets vectors ;
+IN: math.primes
+
+: prime? ( n -- ? ) dup 2 < [ drop f ] [ >integer integer-prime? ] if ;
+
+: next-prime ( n -- p )
+    dup 2 < [ drop 2 ] [ >integer 1 + 1 bitor [ dup prime? ] [ 2 + ] until ] if ;
+
+<PRIVATE
+
+:: strike ( i step flags -- )
+    i flags length < [ 1 i flags set-nth-unsafe i step + step flags strike ] when ; inline recursive
+
+! Byte i is zero when 2i + 1 is prime, or 1.
+:: sieve ( n -- flags )
+    n 1 + 2/ <byte-array> :> flags
+    1 n integer-square-root 1 + 2/ [| i |
+        i flags nth zero? [ i 2 * 1 + :> p p sq 2/ p flags strike ] when
+    ] each-integer-from
+    flags ;
+
+:: sieved-between ( low high -- primes )
+    high sieve :> flags
+    low 2 <= [ 2 1vector ] [ 0 <vector> ] if
+    low 2/ 1 max flags length [| i | i flags nth-unsafe zero? [ i 2 * 1 + suffix! ] when ]
+    each-integer-from ;
+
+:: tested-between ( low high -- primes )
+    low 1 - next-prime [ dup high <= ] [ [ next-prime ] keep ] 0 <vector> produce-as nip ;
+
+PRIVATE>
+
+:: primes-between ( low high -- seq )
+    low 2 max dup >integer tuck > [ 1 + ] when high >integer :> ( from to )
+    from to > [ 0 <vector> ] [ from to to from - 50 * to > [ sieved-between ] [ tested-between ] if
+    ] if ;
+
+: primes-upto ( n -- seq ) 2 swap primes-between ;
+: nprimes ( n -- seq ) 1 swap [ next-prime dup ] replicate nip ;
+: coprime? ( a b -- ? ) simple-gcd 1 = ;
+
+ERROR: no-relative-prime n ;
+ERROR: too-few-primes n numbits ;
+
+:: find-relative-prime* ( n guess -- p )
+    n 1 <= [ n no-relative-prime ] when
+    guess 3 max 1 bitor [ dup n coprime? ] [ 2 + ] until ;
+
+: find-relative-prime ( n -- p ) dup random find-relative-prime* ;
+
+:: random-prime ( numbits -- p )
+    numbits 2 < [ 1 numbits too-few-primes ] when
+    [ numbits random-bits* dup prime? ] [ drop ] until ;
+
+:: unique-primes ( n numbits -- seq )
+    numbits 24 < [
+        numbits 1 - 2^ numbits 2^ 1 - primes-between
+        dup length n < [ n numbits too-few-primes ] when n sample >array
+    ] [
+        n <vector> [ dup length n < ] [ numbits random-prime over adjoin ] while >array
+    ] if ;

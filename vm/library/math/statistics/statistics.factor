@@ -1,0 +1,102 @@
+USING: arrays assocs combinators grouping hashtables kernel math math.functions math.order sequences
+sorting ;
+IN: math.statistics
+
+<PRIVATE
+
+: per-degree ( total seq ddof -- x ) [ length ] dip - dup 0 > [ / ] [ 2drop 0 ] if ;
+
+PRIVATE>
+
+: mean-ddof ( seq ddof -- x ) [ [ sum ] keep ] dip per-degree ;
+: mean ( seq -- x ) 0 mean-ddof ; inline
+: geometric-mean ( seq -- x ) [ log ] { } map-as mean e^ ;
+: harmonic-mean ( seq -- x ) [ length ] [ [ recip ] map-sum ] bi / ;
+: sum-of-squares ( seq -- x ) [ sq ] map-sum ; inline
+: sum-of-cubes ( seq -- x ) [ 3 ^ ] map-sum ; inline
+: sum-of-quads ( seq -- x ) [ 4 ^ ] map-sum ; inline
+: quadratic-mean ( seq -- x ) [ sq ] { } map-as mean sqrt ;
+: contraharmonic-mean ( seq -- x ) [ sum-of-squares ] [ sum ] bi / ;
+: power-mean ( seq p -- x ) [ '[ _ ^ ] { } map-as mean ] keep recip ^ ;
+
+: kth-smallest ( seq k -- elt ) swap sort nth ;
+: kth-largest ( seq k -- elt ) swap inv-sort nth ;
+: kth-smallests ( seq ks -- elts ) swap sort nths ;
+: kth-largests ( seq ks -- elts ) swap inv-sort nths ;
+: lower-median ( seq -- elt ) dup length 1 - 2/ kth-smallest ;
+: upper-median ( seq -- elt ) dup length 2/ kth-smallest ;
+: medians ( seq -- lower upper ) sort [ lower-median ] [ upper-median ] bi ;
+: median ( seq -- x ) dup length odd? [ lower-median ] [ medians + 2 / ] if ;
+
+: minmax ( seq -- min max ) [ minimum ] [ maximum ] bi ;
+: range ( seq -- x ) minmax swap - ;
+
+:: histogram-by! ( assoc seq quot: ( x -- bin ) -- hashtable )
+    seq [ quot call assoc inc-at ] each assoc ; inline
+
+: histogram! ( hashtable seq -- hashtable ) [ ] histogram-by! ;
+: histogram-by ( seq quot: ( x -- bin ) -- hashtable ) 0 <hashtable> -rot histogram-by! ; inline
+: histogram ( seq -- hashtable ) [ ] histogram-by ;
+: sorted-histogram ( seq -- alist ) histogram sort-values ;
+: normalized-histogram ( seq -- alist ) [ histogram ] [ length ] bi '[ _ / ] map-values ;
+: mode ( seq -- x ) histogram >alist [ second ] maximum-by first ;
+: entropy ( probabilities -- n ) dup sum '[ _ / [ 0 ] [ dup log * ] if-zero ] map-sum neg ;
+
+: demean ( seq -- seq' ) dup mean '[ _ - ] { } map-as ;
+: sum-of-squared-errors ( seq -- x ) demean sum-of-squares ;
+: sum-of-absolute-errors ( seq -- x ) demean [ abs ] map-sum ;
+: var-ddof ( seq n -- x ) [ [ sum-of-squared-errors ] keep ] dip per-degree ;
+: population-var ( seq -- x ) 0 var-ddof ; inline
+: sample-var ( seq -- x ) 1 var-ddof ; inline
+: var ( seq -- x ) sample-var ; inline
+: std-ddof ( seq n -- x ) var-ddof sqrt ; inline
+: population-std ( seq -- x ) 0 std-ddof ; inline
+: sample-std ( seq -- x ) 1 std-ddof ; inline
+: std ( seq -- x ) sample-std ; inline
+: ste-ddof ( seq n -- x ) [ std-ddof ] keepd length sqrt / ;
+: population-ste ( seq -- x ) 0 ste-ddof ;
+: sample-ste ( seq -- x ) 1 ste-ddof ;
+
+:: cov-ddof ( x-seq y-seq ddof -- cov )
+    x-seq demean y-seq demean [ * ] 2map sum x-seq ddof per-degree ;
+
+: population-cov ( x-seq y-seq -- cov ) 0 cov-ddof ; inline
+: sample-cov ( x-seq y-seq -- cov ) 1 cov-ddof ; inline
+
+:: corr-ddof ( x-seq y-seq n -- corr )
+    x-seq y-seq n cov-ddof x-seq n var-ddof y-seq n var-ddof * sqrt / ;
+
+: population-corr ( x-seq y-seq -- corr ) 0 corr-ddof ; inline
+: sample-corr ( x-seq y-seq -- corr ) 1 corr-ddof ; inline
+
+: cum-sum ( seq -- seq' ) 0 [ + ] accumulate* ;
+: cum-sum0 ( seq -- seq' ) 0 [ + ] accumulate nip ;
+: cum-product ( seq -- seq' ) 1 [ * ] accumulate* ;
+: cum-product1 ( seq -- seq' ) 1 [ * ] accumulate nip ;
+: cum-mean ( seq -- seq' ) cum-sum [ 1 + / ] map-index ;
+: cum-min ( seq -- seq' ) dup ?first [ min ] accumulate* ;
+: cum-max ( seq -- seq' ) dup ?first [ max ] accumulate* ;
+
+:: cum-count ( seq quot: ( elt -- ? ) -- seq' )
+    seq 0 [ quot call [ 1 + ] when ] { } accumulate*-as ; inline
+
+: differences ( u -- v ) [ rest-slice ] keep [ - ] 2map ;
+: rescale ( u -- v ) dup minmax over - '[ _ - _ / ] map ;
+: standardize ( u -- v ) [ demean ] [ sample-std ] bi [ '[ _ / ] map ] unless-zero ;
+: z-score ( seq -- n ) standardize ;
+
+<PRIVATE
+
+! The ranks, from 1, of the places that hold each value once sorted.
+:: tied-ranks ( seq quot: ( ranks -- rank ) -- seq' )
+    0 <hashtable> :> places
+    seq sort [ 1 + swap places push-at ] each-index
+    places quot map-values seq swap '[ _ at ] { } map-as ; inline
+
+PRIVATE>
+
+: rank-by-min ( seq -- seq' ) [ first ] tied-ranks ;
+: rank-by-max ( seq -- seq' ) [ last ] tied-ranks ;
+: rank-by-average ( seq -- seq' ) [ mean ] tied-ranks ;
+: rank ( seq -- seq' ) rank-by-min ; inline
+: spearman-corr ( x-seq y-seq -- corr ) [ rank-by-average ] bi@ sample-corr ;
