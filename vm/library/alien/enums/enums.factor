@@ -1,0 +1,20 @@
+USING: accessors alien.c-types assocs kernel math primitives sequences words ;
+IN: alien.enums
+
+GENERIC: enum>number ( enum -- number )
+M: integer enum>number ; inline
+M: word enum>number dup "enum-value" word-prop [ nip ] [ no-c-type ] if* ;
+
+! A number with no name stays a number.
+: number>enum ( n enum-c-type -- enum ) "enum-members" word-prop dupd value-at swap or ;
+
+: enum>values ( enum -- seq ) "enum-members" word-prop values ;
+
+: enum>keys ( enum -- seq ) "enum-members" word-prop keys [ name>> ] map ;
+
+:: define-enum ( word base-type members -- )
+    members [ over { } "singleton" (define-class) "enum-value" set-word-prop ] assoc-each
+    word members keys "union" (define-class)
+    word members "enum-members" set-word-prop
+    base-type lookup-c-type clone word '[ _ number>enum ] >>boxer [ enum>number ] >>unboxer
+    word typedef ;

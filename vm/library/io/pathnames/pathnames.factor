@@ -1,0 +1,145 @@
+USING: accessors combinators environment io.descriptors kernel lexer math math.order namespaces
+prettyprint.custom primitives sequences splitting strings strings.parser vocabs ;
+IN: io.pathnames
+
+SYMBOL: current-directory
+
+TUPLE: pathname string ;
+
+C: <pathname> pathname
+
+: >pathname ( obj -- pathname ) dup pathname? [ <pathname> ] unless ;
+
+M: pathname <=> [ string>> ] compare ;
+
+M: pathname pprint*
+    dup string>> "P\" " "\""
+    "pprint-string" "prettyprint.backend" library-word execute( obj str prefix suffix -- ) ;
+
+: path-separator ( -- string ) "/" ;
+
+: path-separator? ( ch -- ? ) CHAR: / = ;
+
+: trim-tail-separators ( string -- string' ) [ path-separator? ] trim-tail ;
+
+: trim-head-separators ( string -- string' ) [ path-separator? ] trim-head ;
+
+: root-directory? ( path -- ? ) [ f ] [ [ path-separator? ] all? ] if-empty ;
+
+: last-path-separator ( path -- n ? ) [ path-separator? ] find-last ;
+
+ERROR: no-parent-directory path ;
+
+<PRIVATE
+
+: path-string ( path -- string ) dup pathname? [ string>> ] when ;
+
+: last-component ( path -- directory/f name )
+    trim-tail-separators dup last-path-separator [ 1 + cut ] [ swap ] if ;
+
+: special-prefix? ( path -- ? ) [ "resource:" head? ] [ "vocab:" head? ] bi or ;
+
+: starts-with-component? ( path name -- ? ) [ "/" split1 drop ] dip = ;
+
+: home-relative? ( path -- ? ) "~" starts-with-component? ;
+
+PRIVATE>
+
+:: parent-directory ( path -- parent )
+    path path-string dup root-directory? [
+        last-component { "" "." ".." } member? [ path no-parent-directory ] when
+        "./" or
+    ] unless ;
+
+: absolute-path? ( path -- ? )
+    path-string [ "/" head? ] [ special-prefix? ] [ home-relative? ] tri or or ;
+
+:: append-path ( path1 path2 -- path )
+    path1 path-string path2 path-string :> ( head tail )
+    {
+        { [ tail absolute-path? ] [ tail ] }
+        { [ tail empty? ] [ head ] }
+        { [ tail "." starts-with-component? ] [ head tail rest trim-head-separators append-path ] }
+        { [ head empty? ] [ tail ] }
+        {
+            [ tail ".." starts-with-component? head last-component nip { "." ".." } member? not and ]
+            [ head parent-directory tail 2 tail-slice >string trim-head-separators append-path ]
+        }
+        [ head trim-tail-separators tail "/" glue ]
+    } cond ;
+
+: prepend-path ( path1 path2 -- path ) swap append-path ; inline
+
+: 3append-path ( path chunk1 chunk2 -- path' ) [ append-path ] dip append-path ; inline
+
+: file-name ( path -- string )
+    path-string dup root-directory? [
+        last-component swap [ "resource:" ?head drop "vocab:" ?head drop ] unless
+    ] unless ;
+
+: file-stem ( path -- stem ) file-name "." split1-last drop ;
+
+: file-extension ( path -- extension ) file-name "." split1-last nip ;
+
+: has-file-extension? ( path -- ? ) path-string dup "/" tail? [ drop f ] [ file-extension >boolean ] if ;
+
+: file-directory ( path -- directory ) parent-directory ;
+
+: home ( -- dir ) "HOME" os-env [ "/" ] when-empty ;
+
+: home-path ( path -- newpath ) home prepend-path ;
+
+: cwd ( -- path )
+    4096 (new-byte-array) dup 0 4096 "getcwd" (c-symbol) "pL:l" (c-call)
+    0 = [ "find" "the current directory" throw-os-error ] when
+    0 0 pick index (utf8>string) ;
+
+! Factor's installation has no counterpart here: resources are under the start-up directory.
+: resource-path ( path -- newpath ) "resource-path" get [ cwd ] unless* prepend-path ;
+
+: site-resource-path ( path -- newpath ) resource-path ;
+
+: user-resource-path ( path -- newpath ) resource-path ;
+
+: vocab-path ( path -- newpath )
+    "find-under-roots" "vocabs.loader" library-word execute( path -- path' ) ;
+
+GENERIC: absolute-path ( path -- path' )
+
+M: string absolute-path
+    {
+        { [ "resource:" ?head ] [ trim-head-separators resource-path absolute-path ] }
+        { [ "vocab:" ?head ] [ trim-head-separators vocab-path absolute-path ] }
+        { [ dup home-relative? ] [ rest trim-head-separators home-path ] }
+        [ current-directory get prepend-path ]
+    } cond ;
+
+M: pathname absolute-path string>> absolute-path ;
+
+: normalize-path ( path -- path' ) absolute-path ;
+
+: path-components ( path -- seq ) absolute-path "/" split harvest ;
+
+: resolve-symlinks ( path -- path' )
+    absolute-path dup >c-argument 0 "realpath" (c-symbol) "pl:l" (c-call)
+    dup 0 = [ drop ] [ nip [ c-string-at ] [ "free" (c-symbol) "l:v" (c-call) ] bi ] if ;
+
+:: canonicalize-path ( path -- path' )
+    path path-string :> string
+    string "/" head? :> rooted?
+    V{ } clone :> kept
+    string "/" split [
+        {
+            { [ dup { "" "." } member? ] [ drop ] }
+            { [ dup ".." = not ] [ kept push ] }
+            { [ kept ?last { f ".." } member? not ] [ drop kept pop* ] }
+            [ rooted? [ drop ] [ kept push ] if ]
+        } cond
+    ] each
+    kept "/" join rooted? [ "/" prepend ] [ [ "." ] when-empty ] if ;
+
+cwd current-directory set-global
+
+IN: syntax
+
+SYNTAX: P" parse-string [ CHAR: \s = ] trim-head <pathname> suffix! ;

@@ -1,0 +1,37 @@
+IN: lexer
+
+ERROR: unexpected want got ;
+
+: unexpected-eof ( want -- * ) f unexpected ;
+
+: <lexer> ( text -- lexer )
+    dup string? [ "\n" join ] unless f (new-lexer) ;
+
+: next-line ( lexer -- ) (next-line) ;
+
+: still-parsing? ( lexer -- ? ) line-text>> >boolean ;
+
+: still-parsing-line? ( lexer -- ? ) [ column>> ] [ line-length>> ] bi < ;
+
+: parse-token ( lexer -- str/f ) (scan-token) ;
+
+: parse-raw ( lexer -- str/f ) (scan-raw-token) ;
+
+: ?scan-token ( -- str/f ) lexer get (scan-token) ;
+
+: scan-token ( -- str ) ?scan-token [ "token" unexpected-eof ] unless* ;
+
+: expect ( token -- ) ?scan-token 2dup = [ 2drop ] [ unexpected ] if ;
+
+: scan-token-before ( end -- str/f )
+    ?scan-token [ dup unexpected-eof ] unless* tuck = [ drop f ] when ;
+
+: each-token ( ... end quot: ( ... token -- ... ) -- ... )
+    [ '[ _ scan-token-before dup ] ] dip while drop ; inline
+
+: map-tokens ( ... end quot: ( ... token -- ... elt ) -- ... seq )
+    V{ } clone [ '[ @ _ push ] each-token ] keep >array ; inline
+
+: parse-tokens ( end -- seq ) [ ] map-tokens ;
+
+: with-lexer ( lexer quot -- ) [ lexer ] dip with-variable ; inline

@@ -1,0 +1,3 @@
+IN: memory
+
+: compact-gc ( -- ) gc ;

@@ -1,0 +1,15 @@
+USING: accessors assocs classes hash-sets hashtables kernel make math.parser sequences sets words ;
+IN: summary
+
+GENERIC: summary ( object -- string )
+
+: object-summary ( object -- string ) class-of name>> ; inline
+
+: container-summary ( obj size word -- string )
+    [ [ object-summary % " with " % ] [ # " " % ] [ % ] tri* ] "" make ;
+
+M: object summary object-summary ;
+M: sequence summary dup length "elements" container-summary ;
+M: hashtable summary dup assoc-size "entries" container-summary ;
+M: hash-set summary dup cardinality "members" container-summary ;
+M: f summary object-summary ;

@@ -1,0 +1,224 @@
+! Green threads. Cell 1 holds the running thread, cell 2 its id and cell 3 its profiler label.
+USING: accessors arrays assocs combinators continuations heaps io io.descriptors kernel math
+math.order namespaces primitives sequences system vocabs ;
+IN: threads
+
+! A waiting thread has a snapshot, unless it has not started. value is what it wakes with, and
+! following links the run queue.
+TUPLE: thread < identity-tuple
+    name id quot state variables mailbox exit-handler sleep-entry
+    snapshot value following queued? started? label names ;
+
+ERROR: deadlock ;
+
+ERROR: already-stopped thread ;
+
+<PRIVATE
+
+TUPLE: scheduler front back sleepers all initial last-id readers ;
+
+CONSTANT: the-scheduler T{ scheduler }
+
+! Wakes a thread with an error instead of a value.
+TUPLE: thrown error ;
+
+PRIVATE>
+
+: self ( -- thread ) 1 (cell) ; inline
+
+: threads ( -- assoc ) the-scheduler all>> ; inline
+
+: initial-thread ( -- thread ) the-scheduler initial>> ;
+
+: sleep-queue ( -- heap ) the-scheduler sleepers>> ; inline
+
+: thread-registered? ( thread -- ? ) id>> threads key? ;
+
+: tnamespace ( -- assoc ) self [ [ H{ } clone ] unless* dup ] change-variables drop ;
+
+: tget ( key -- value ) self variables>> at ;
+
+: tset ( value key -- ) tnamespace set-at ;
+
+: tchange ( ..a key quot: ( ..a value -- ..b newvalue ) -- ..b )
+    [ tnamespace ] dip change-at ; inline
+
+<PRIVATE
+
+:: enqueue ( thread -- )
+    thread queued?>> [
+        t thread queued?<<
+        the-scheduler back>> [ thread swap following<< ] [ thread the-scheduler front<< ] if*
+        thread the-scheduler back<<
+    ] unless ; inline
+
+:: dequeue ( -- thread/f )
+    the-scheduler front>> :> thread
+    thread [
+        thread following>> dup the-scheduler front<< [ f the-scheduler back<< ] unless
+        f thread following<<
+        f thread queued?<<
+    ] when thread ; inline
+
+: cancel-sleep ( thread -- )
+    dup sleep-entry>> [ sleep-queue heap-delete f >>sleep-entry ] when* drop ;
+
+PRIVATE>
+
+: resume-with ( obj thread -- )
+    dup sleep-entry>> [ dup cancel-sleep ] when
+    swap >>value f >>state enqueue ;
+
+: resume ( thread -- ) f swap resume-with ;
+
+: resume-with-error ( error thread -- ) [ thrown boa ] dip resume-with ;
+
+GENERIC: error-in-thread ( error thread -- )
+
+M: thread error-in-thread
+    (error-callstack)
+    "report-thread-error" "debugger" library-word execute( error thread callstack -- ) ;
+
+! What a thread wakes with when its time is up.
+SYMBOL: +timed-out+
+
+<PRIVATE
+
+: next-wake-time ( -- ns/f ) sleep-queue dup heap-empty? [ drop f ] [ heap-peek nip ] if ;
+
+: wake-sleepers ( -- )
+    nano-count '[ next-wake-time [ _ <= ] [ f ] if* ] [
+        +timed-out+ sleep-queue heap-pop drop f >>sleep-entry resume-with
+    ] while ;
+
+! readers holds a pair of descriptor and thread for each thread that waits for input.
+: wake-readers ( -- )
+    the-scheduler [
+        [ first2 swap readable? [ resume f ] [ drop t ] if ] filter [ f ] when-empty
+    ] change-readers drop ;
+
+CONSTANT: polling-interval 10,000,000
+
+: idle-time ( -- ns/f )
+    next-wake-time dup [ nano-count - 0 max ] when
+    the-scheduler readers>> length 1 > [ polling-interval or polling-interval min ] when ;
+
+: idle-descriptor ( -- fd ) the-scheduler readers>> [ -1 ] [ first first ] if-empty ;
+
+: wake-initial ( -- )
+    initial-thread thread-registered?
+    [ \ deadlock new initial-thread resume-with-error ] [ 0 exit ] if ;
+
+: idle ( -- )
+    next-wake-time the-scheduler readers>> or [
+        [ flush-standard-streams idle-time idle-descriptor (wait) ]
+        [ initial-thread resume-with-error ] recover
+    ] [ wake-initial ] if ;
+
+: wake-due-threads ( -- )
+    sleep-queue heap-empty? [ wake-sleepers ] unless
+    the-scheduler readers>> [ wake-readers ] when ; inline
+
+DEFER: run-next
+
+: finish ( -- * )
+    self id>> threads delete-at
+    self exit-handler>> [ call( -- ) ] when*
+    run-next ;
+
+: run-thread ( -- * )
+    self names>> 0 (set-cell)
+    f self names<<
+    [ { } self quot>> with-datastack drop ] [
+        dup interrupted? [ initial-thread resume-with-error ] [
+            '[ _ self error-in-thread ] ignore-errors
+        ] if
+    ] recover finish ;
+
+: become ( thread -- )
+    [ 1 (set-cell) ] [ id>> 2 (set-cell) ] [ label>> 3 (set-cell) ] tri ; inline
+
+:: switch-to ( thread -- * )
+    thread become
+    thread value>> thread snapshot>>
+    f thread value<< f thread snapshot<<
+    (switch) ; inline
+
+: start ( thread -- * ) t >>started? become [ run-thread ] (start-thread) ;
+
+: run-next ( -- * )
+    wake-due-threads dequeue {
+        { [ dup not ] [ drop idle run-next ] }
+        { [ dup snapshot>> ] [ switch-to ] }
+        { [ dup started?>> ] [ drop run-next ] }
+        [ start ]
+    } cond ;
+
+: park ( -- obj )
+    (capture) [ self swap >>snapshot 3 (cell) >>label drop run-next ] unless
+    dup thrown? [ error>> throw ] when ; inline
+
+PRIVATE>
+
+: suspend ( state -- obj ) self state<< park ;
+
+: yield ( -- ) self enqueue park drop ;
+
+: stop ( -- * ) finish ;
+
+! Gives +timed-out+ if nothing resumes the thread before that nano-count.
+: suspend-until ( ns/f state -- obj )
+    swap [ self swap >integer sleep-queue heap-push* self sleep-entry<< ] when* suspend ;
+
+GENERIC: sleep-until ( n/f -- )
+M: real sleep-until "sleep" suspend-until drop ;
+M: f sleep-until "sleep" suspend-until drop ;
+
+GENERIC: >nanoseconds ( dt -- ns )
+M: real >nanoseconds >integer ;
+
+: deadline ( dt/f -- ns/f ) dup [ >nanoseconds nano-count + ] when ;
+
+GENERIC: sleep ( dt -- )
+M: object sleep >nanoseconds nano-count + sleep-until ;
+
+: interrupt ( thread -- ) dup state>> [ resume ] [ drop ] if ;
+
+: new-thread ( quot name class -- thread )
+    new swap >>name swap >>quot
+    the-scheduler [ 1 + dup ] change-last-id drop >>id
+    0 (cell) >>names 3 (cell) >>label ; inline
+
+: <thread> ( quot name -- thread ) \ thread new-thread ;
+
+: (spawn) ( thread -- ) [ dup id>> threads set-at ] [ enqueue ] bi ;
+
+: spawn ( quot name -- thread ) <thread> dup (spawn) ;
+
+: spawn-server ( quot name -- thread ) [ '[ [ _ call( -- ? ) ] loop ] ] dip spawn ;
+
+: in-thread ( quot -- )
+    [ get-datastack ] dip '[ _ _ with-datastack drop ] "Thread" spawn drop ;
+
+! After an error ended a wait early, so that nothing wakes the thread later.
+: abandon-wait ( -- ) self f >>snapshot f >>state cancel-sleep ;
+
+<PRIVATE
+
+:: wait-for-input ( fd -- )
+    threads assoc-size 1 > [ fd readable? not ] [ f ] if [
+        the-scheduler [ { } like fd self 2array suffix ] change-readers drop
+        [ "input" suspend drop ] [
+            the-scheduler [ [ second self eq? ] reject [ f ] when-empty ] change-readers drop
+        ] finally
+    ] when ;
+
+: init-threads ( -- )
+    the-scheduler <min-heap> >>sleepers H{ } clone >>all 0 >>last-id
+    \ thread new "Initial" >>name 0 >>id t >>started? 3 (cell) >>label
+    [ >>initial drop ] [ 0 threads set-at ] [ become ] tri
+    [ wait-for-input ] input-waiter set-global ;
+
+PRIVATE>
+
+init-threads

@@ -1,0 +1,36 @@
+USING: environment io.files io.pathnames kernel namespaces primitives sequences splitting vocabs ;
+IN: vocabs.loader
+
+ERROR: no-main vocab ;
+
+: add-vocab-root ( root -- )
+    absolute-path dup root-directory? [ trim-tail-separators ] unless
+    vocab-roots get 2dup member? [ 2drop ] [ push ] if ;
+
+: add-vocab-roots ( colon-separated -- ) ":" split harvest [ add-vocab-root ] each ;
+
+: vocab-dir ( vocab -- dir ) vocab-name "." "/" replace ;
+
+: vocab-file ( vocab suffix -- relative-path )
+    [ vocab-dir dup file-name ] dip append append-path ;
+
+: find-root-for ( path -- root/f ) vocab-roots get [ prepend-path file-exists? ] with find nip ;
+
+: find-under-roots ( path -- path' ) dup find-root-for [ prepend-path ] when* ;
+
+: find-vocab-root ( vocab -- root/f ) ".factor" vocab-file find-root-for ;
+
+: vocab-file-path ( vocab suffix -- path/f )
+    vocab-file dup find-root-for [ prepend-path absolute-path ] [ drop f ] if* ;
+
+: vocab-source-path ( vocab -- path/f ) ".factor" vocab-file-path ;
+
+: vocab-exists? ( name -- ? )
+    [ lookup-vocab ] [ (builtin-vocab-names) member? ] [ find-vocab-root ] tri or or >boolean ;
+
+: reload ( name -- ) vocab-name (reload) ;
+
+: run ( vocab -- ) dup require dup vocab-main [ nip execute( -- ) ] [ no-main ] if* ;
+
+vocab-roots [ V{ } clone ] initialize
+"FACTOR_ROOTS" os-env [ add-vocab-roots ] when*

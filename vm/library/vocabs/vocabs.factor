@@ -1,0 +1,45 @@
+USING: accessors assocs kernel math.order primitives sequences sorting splitting strings words ;
+IN: vocabs
+
+! A vocabulary is known by its name, so two of these with one name are equal.
+TUPLE: vocab name ;
+
+C: <vocab> vocab
+
+GENERIC: vocab-name ( vocab-spec -- name )
+M: vocab vocab-name name>> ;
+M: string vocab-name ;
+
+M: vocab <=> [ name>> ] compare ;
+
+GENERIC: lookup-vocab ( vocab-spec -- vocab )
+M: object lookup-vocab vocab-name dup (vocab-words) [ <vocab> ] [ drop f ] if ;
+M: f lookup-vocab ;
+
+GENERIC: require ( object -- )
+M: object require vocab-name (require) ;
+
+GENERIC: vocab-main ( vocab-spec -- main )
+M: object vocab-main vocab-name (vocab-main) ;
+M: f vocab-main ;
+
+: require-all ( vocabs -- ) [ require ] each ;
+
+: load-vocab ( name -- vocab ) [ require ] [ lookup-vocab ] bi ;
+
+: vocab-words ( vocab-spec -- seq ) dup [ vocab-name (vocab-words) ] when { } or ;
+
+: vocab-words-assoc ( vocab-spec -- assoc ) vocab-words [ [ name>> ] keep ] H{ } map>assoc ;
+
+: loaded-vocab-names ( -- seq ) (vocab-names) sort ;
+
+: all-words ( -- seq ) (vocab-names) [ vocab-words ] map concat ;
+
+: words-named ( str -- seq ) (vocab-names) [ (lookup-word) ] with map sift ;
+
+: child-vocab? ( prefix name -- ? ) over empty? [ 2drop t ] [ 2dup = -rot swap "." append head? or ] if ;
+
+: loaded-child-vocab-names ( vocab-spec -- seq )
+    vocab-name loaded-vocab-names [ child-vocab? ] with filter ;
+
+: forget-vocab ( vocab -- ) vocab-name (forget-vocab) ;
