@@ -1,4 +1,4 @@
-USING: byte-arrays combinators io kernel make math math.order sequences ;
+USING: combinators io kernel make math math.order namespaces sequences ;
 IN: base64
 
 ERROR: malformed-base64 ;

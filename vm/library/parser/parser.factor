@@ -124,3 +124,5 @@ IN: strings.parser
 : parse-string ( -- str ) lexer get (scan-string) ;
 
 : unescape-string ( str -- str' ) >string (unescape) ;
+
+AUTOLOAD: P" io.pathnames

@@ -140,6 +140,7 @@ M: pathname absolute-path string>> absolute-path ;
 
 cwd current-directory set-global
 
+USE: io.pathnames
 IN: syntax
 
 SYNTAX: P" parse-string [ CHAR: \s = ] trim-head <pathname> suffix! ;
