@@ -1,0 +1,120 @@
+// proto/cprof.proto, field for field. A test fails when the two differ.
+import { column, type Decoded, int64, message, repeated, text, unsigned } from "./message";
+
+const ids = (number: number) => column(number, "unsigned");
+const amounts = ids;
+const deltas = (number: number) => column(number, "sint64");
+
+export const chunkFields = {
+  generation: unsigned(1),
+  base: message(2, {
+    strings: unsigned(1),
+    functions: unsigned(2),
+    frames: unsigned(3),
+    stacks: unsigned(4),
+    processes: unsigned(5),
+    threads: unsigned(6),
+    labels: unsigned(7),
+    gpuDevices: unsigned(8),
+    gpuStreams: unsigned(9),
+    gpuOperations: unsigned(10),
+  }),
+  info: message(3, {
+    clock: unsigned(1),
+    rateHz: unsigned(2),
+    startUnixNs: int64(3),
+    durationNs: int64(4),
+    allocationInterval: unsigned(5),
+    clockSource: text(6),
+    command: text(7),
+    host: text(8),
+    producer: text(9),
+    mergedRuns: unsigned(10),
+  }),
+  counters: message(4, {
+    lostSamples: unsigned(1),
+    lostAllocations: unsigned(2),
+    gpuIssued: unsigned(3),
+    gpuDelivered: unsigned(4),
+    gpuDropped: unsigned(5),
+    gpuUntimed: unsigned(6),
+  }),
+  notes: repeated(text(5)),
+  pauses: repeated(message(6, { startNs: int64(1), endNs: int64(2) })),
+  finished: unsigned(7),
+  strings: repeated(text(8)),
+  functions: repeated(
+    message(9, {
+      kind: unsigned(1),
+      name: unsigned(2),
+      systemName: unsigned(3),
+      module: unsigned(4),
+      file: unsigned(5),
+      firstLine: unsigned(6),
+      lastLine: unsigned(7),
+    }),
+  ),
+  frames: message(10, { count: unsigned(1), function: ids(2), line: amounts(3), flags: ids(4) }),
+  stacks: message(11, { count: unsigned(1), parentDistance: amounts(2), frame: ids(3) }),
+  processes: repeated(message(12, { pid: unsigned(1), name: unsigned(2), run: unsigned(3) })),
+  threads: repeated(
+    message(13, { kind: unsigned(1), process: unsigned(2), id: unsigned(3), name: unsigned(4) }),
+  ),
+  labels: repeated(message(14, { parent: unsigned(1), text: unsigned(2) })),
+  gpuDevices: repeated(message(15, { index: unsigned(1), name: unsigned(2), run: unsigned(3) })),
+  gpuStreams: repeated(message(16, { device: unsigned(1), process: unsigned(2), id: unsigned(3) })),
+  gpuOperations: repeated(
+    message(17, {
+      kind: unsigned(1),
+      name: unsigned(2),
+      gridX: unsigned(3),
+      gridY: unsigned(4),
+      gridZ: unsigned(5),
+      blockX: unsigned(6),
+      blockY: unsigned(7),
+      blockZ: unsigned(8),
+      registers: unsigned(9),
+      sharedBytes: unsigned(10),
+      bytes: unsigned(11),
+      batch: unsigned(12),
+    }),
+  ),
+  sources: repeated(message(18, { file: unsigned(1), firstLine: unsigned(2), text: text(3) })),
+  samples: message(19, {
+    count: unsigned(1),
+    timeUsDelta: deltas(2),
+    weight: amounts(3),
+    weightUnitNs: unsigned(4),
+    thread: ids(5),
+    stack: ids(6),
+    label: ids(7),
+    activity: ids(8),
+    state: ids(9),
+  }),
+  allocations: message(20, {
+    count: unsigned(1),
+    timeUsDelta: deltas(2),
+    bytes: amounts(3),
+    objects: amounts(4),
+    thread: ids(5),
+    stack: ids(6),
+    label: ids(7),
+    className: ids(8),
+  }),
+  gpuRecords: message(21, {
+    count: unsigned(1),
+    startNsDelta: deltas(2),
+    durationNs: amounts(3),
+    launchNsDelta: deltas(4),
+    operation: ids(5),
+    stream: ids(6),
+    thread: ids(7),
+    stack: ids(8),
+    label: ids(9),
+    graph: ids(10),
+    captureStack: ids(11),
+  }),
+};
+
+export type Chunk = Decoded<typeof chunkFields>;
+export type TableName = keyof Chunk["base"];

@@ -1,0 +1,119 @@
+import { Clock, type Events, type Profile, type Thread, ThreadKind } from "../format/profile";
+
+export const METRICS = ["wall", "cpu", "gpu", "gpu-idle", "alloc"] as const;
+export type Metric = (typeof METRICS)[number];
+
+export const METRIC_NAMES: Record<Metric, string> = {
+  wall: "Wall",
+  cpu: "CPU",
+  gpu: "GPU",
+  "gpu-idle": "GPU idle",
+  alloc: "Allocation",
+};
+
+export interface TimeRange {
+  from: number;
+  to: number;
+}
+
+export const ALL_TIME: TimeRange = { from: -Infinity, to: Infinity };
+
+export interface Origin {
+  /** The thread itself in its own profile, and those of its name in another. */
+  thread?: Thread;
+  label?: string;
+}
+
+/** Which events the views cover. */
+export interface Selection extends Origin {
+  range?: TimeRange;
+}
+
+export function periodOf({ info }: Profile): number {
+  return Math.floor(1e9 / (info.rateHz || 1000));
+}
+
+/** Why a profile has nothing to show for a metric, if so. */
+export function whyAbsent(profile: Profile, metric: Metric): string | undefined {
+  if (metric === "wall" && profile.info.clock === Clock.Cpu) {
+    return "Recorded with --clock cpu, which does not sample waiting";
+  }
+  if ((metric === "gpu" || metric === "gpu-idle") && profile.gpuRecords.time.length === 0) {
+    return "The profile holds no GPU work";
+  }
+  if (metric === "alloc" && profile.allocations.time.length === 0) {
+    return "Record with --alloc to see allocation";
+  }
+  return undefined;
+}
+
+/** Wall time, unless a profile did not sample waiting. */
+export function defaultMetric(...profiles: Profile[]): Metric {
+  return profiles.some(({ info }) => info.clock === Clock.Cpu) ? "cpu" : "wall";
+}
+
+export function threadName({ name, id, kind }: Thread): string {
+  if (name !== "") return name;
+  return id === 0 && kind === ThreadKind.Green ? "[unknown thread]" : `thread ${id}`;
+}
+
+function threadFlags({ threads }: Profile, wanted: Thread | undefined): Uint8Array {
+  if (!wanted) return new Uint8Array(threads.length).fill(1);
+  const own = threads.includes(wanted);
+  return Uint8Array.from(threads, (thread) =>
+    Number(own ? thread === wanted : thread.name === wanted.name),
+  );
+}
+
+function labelFlags({ labels }: Profile, wanted: string | undefined): Uint8Array {
+  const flags = new Uint8Array(labels.length).fill(Number(wanted === undefined));
+  labels.forEach(({ parent, text }, id) => {
+    if (id > 0 && (text === wanted || flags[parent])) flags[id] = 1;
+  });
+  return flags;
+}
+
+/**
+ * A selection, ready to test events. An event that crosses an end of the range is cut there, so
+ * the totals of adjoining ranges add up.
+ */
+export class Filter {
+  private readonly threads: Uint8Array;
+  private readonly labels: Uint8Array;
+  private readonly from: number;
+  private readonly to: number;
+
+  constructor(profile: Profile, { thread, label, range = ALL_TIME }: Selection) {
+    this.threads = threadFlags(profile, thread);
+    this.labels = labelFlags(profile, label);
+    this.from = range.from;
+    this.to = range.to;
+  }
+
+  admits(thread: number, label: number): boolean {
+    return (this.threads[thread] & this.labels[label]) !== 0;
+  }
+
+  /** How much of an interval is in the range; negative if none of it is. */
+  partOf(start: number, end: number): number {
+    if (start >= this.from && end < this.to) return end - start;
+    return Math.min(end, this.to) - Math.max(start, this.from) || -1;
+  }
+
+  /** The rows that it admits, at any time. */
+  rowsOf({ thread, label }: Events): Uint32Array {
+    const rows = new Uint32Array(thread.length);
+    let count = 0;
+    for (let row = 0; row < thread.length; row++) {
+      if (this.admits(thread[row], label[row])) rows[count++] = row;
+    }
+    return rows.subarray(0, count);
+  }
+}
+
+/** A label and its parents, outermost first. */
+export function labelChain({ labels }: Profile, label: number): string[] {
+  const chain: string[] = [];
+  for (let id = label; id !== 0; id = labels[id].parent) chain.push(labels[id].text);
+  return chain.reverse();
+}
