@@ -1,0 +1,10 @@
+import { render } from "preact";
+import { App } from "./ui/shell/app";
+import { readEmbedded } from "./ui/shell/files";
+
+// The profiles follow this script, so that a page which was cut short still shows what it has.
+addEventListener("DOMContentLoaded", () => {
+  const embedded = readEmbedded();
+  document.body.replaceChildren();
+  render(<App embedded={embedded} />, document.body);
+});

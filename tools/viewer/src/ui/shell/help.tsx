@@ -1,0 +1,65 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+const KEY_GROUPS: Record<string, [keys: string, action: string][]> = {
+  Anywhere: [
+    ["1 … 7", "Choose a view"],
+    ["m", "Next metric"],
+    ["/", "Search: text, or /pattern/"],
+    ["w s", "Narrow or widen the time range"],
+    ["a d", "Slide the time range"],
+    ["Esc", "Clear the search, then the filters"],
+    ["p", "Show or hide the word's panel"],
+    ["f", "Show or fold the library's inlined frames"],
+    ["t", "Light or dark"],
+    ["?", "This list"],
+  ],
+  "Flame graph": [
+    ["← ↑ → ↓", "Move between frames"],
+    ["Enter", "Zoom to the frame"],
+    ["Backspace", "Zoom out one frame"],
+    ["Esc", "Zoom out fully"],
+    ["Home End", "First frame, deepest frame"],
+    ["i", "Invert"],
+  ],
+  Tables: [
+    ["↑ ↓", "Choose a row"],
+    ["← →", "Close or open it"],
+  ],
+  Timeline: [
+    ["← ↑ → ↓", "Choose an event"],
+    ["Enter", "Zoom to it"],
+    ["Ctrl+wheel", "Zoom at the pointer"],
+    ["Shift+wheel", "Pan"],
+  ],
+};
+
+export function Help({ close }: { close(): void }): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog class="card help" ref={dialog} aria-label="Keys" onClose={close}>
+      <form method="dialog">
+        <h2>Keys</h2>
+        <button type="submit" class="button">
+          Close
+        </button>
+      </form>
+      <div class="key-groups">
+        {Object.entries(KEY_GROUPS).map(([group, rows]) => (
+          <section key={group}>
+            <h3>{group}</h3>
+            {rows.map(([keys, action]) => (
+              <p key={keys}>
+                <span>
+                  {keys.split(" ").map((key) => (key === "…" ? key : <kbd key={key}>{key}</kbd>))}
+                </span>
+                {action}
+              </p>
+            ))}
+          </section>
+        ))}
+      </div>
+    </dialog>
+  );
+}

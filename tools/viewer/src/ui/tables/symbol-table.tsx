@@ -1,0 +1,45 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Weights } from "../../model/weights";
+import { Empty } from "../parts/small";
+import { chooseWord, type Session } from "../session";
+import { type Column, Grid, orderOf, sorted } from "./grid";
+
+interface Props {
+  session: Session;
+  label: string;
+  /** A symbol has a row if it has weight on any of these. */
+  sides: Weights[];
+  columns: Column<number>[];
+  usualSort: string;
+}
+
+/** A table with a row for each symbol that the search finds. */
+export function SymbolTable({ session, label, sides, columns, usualSort }: Props): JSX.Element {
+  const { matches, state, word } = session;
+  const order = orderOf(columns, state.sort, usualSort);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the order follows from these
+  const rows = useMemo(() => {
+    const totals = sides.map((side) => side.symbols().total.weight);
+    const symbols = Array.from(totals[0].keys()).filter(
+      (symbol) => totals.some((total) => total[symbol] > 0) && (!matches || matches[symbol]),
+    );
+    return sorted(symbols, order);
+  }, [sides[0], sides[1], matches, state.sort, state.scale]);
+  if (rows.length === 0) {
+    return (
+      <Empty>{matches ? "No word matches." : "Nothing was recorded in this selection."}</Empty>
+    );
+  }
+  return (
+    <Grid
+      session={session}
+      label={label}
+      columns={columns}
+      order={order}
+      rows={rows}
+      selected={rows.indexOf(word)}
+      select={(symbol) => session.update(chooseWord(session, symbol), "passing")}
+    />
+  );
+}

@@ -1,0 +1,165 @@
+// The chosen word, or else the heaviest: its callers, its source with time by line, its callees.
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { callees, callers, type Listing, listings, type Neighbour } from "../../model/word";
+import { Empty, SymbolName } from "../parts/small";
+import { chooseWord, type Session } from "../session";
+import { percent, plural, printable } from "../text";
+import { Amount } from "./columns";
+
+const MAX_NEIGHBOURS = 50;
+const MAX_LINES = 2000;
+
+interface NeighboursProps {
+  session: Session;
+  title: string;
+  none: string;
+  neighbours: Neighbour[];
+  whole: number;
+}
+
+function Neighbours({ session, title, none, neighbours, whole }: NeighboursProps): JSX.Element {
+  const rest = neighbours.length - MAX_NEIGHBOURS;
+  return (
+    <section class="neighbours" aria-label={title}>
+      <h3>{title}</h3>
+      {neighbours.length === 0 && <p class="faint">{none}</p>}
+      <ul>
+        {neighbours.slice(0, MAX_NEIGHBOURS).map(({ symbol, weight }) => (
+          <li key={symbol}>
+            <button
+              type="button"
+              class="metered"
+              style={{ "--share": `${(100 * weight) / whole}%` }}
+              onClick={() => session.update(chooseWord(session, symbol))}
+            >
+              <SymbolName session={session} symbol={symbol} />
+              <Amount text={session.amount(weight)} value={weight} whole={whole} />
+            </button>
+          </li>
+        ))}
+      </ul>
+      {rest > 0 && <p class="faint">and {plural(rest, "lighter word")}</p>}
+    </section>
+  );
+}
+
+function Source(props: { session: Session; listing: Listing; whole: number }): JSX.Element {
+  const { session, listing, whole } = props;
+  const lines =
+    listing.lines.length <= MAX_LINES
+      ? listing.lines
+      : listing.lines.filter(({ total }) => total > 0).slice(0, MAX_LINES);
+  const hottest = lines.reduce((most, { total }) => Math.max(most, total), 0);
+  const weight = (value: number): JSX.Element => (
+    <td class="number">
+      {value > 0 && <Amount text={session.amount(value)} value={value} whole={whole} />}
+    </td>
+  );
+  return (
+    <table class="source">
+      <thead>
+        <tr>
+          <th class="number">Self</th>
+          <th class="number">Total</th>
+          <th class="number">Line</th>
+          <th>
+            <bdi>{printable(listing.file)}</bdi>
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {lines.map(({ number, text, self, total }) => (
+          <tr key={number} class={total > 0 && total === hottest ? "hottest" : undefined}>
+            {weight(self)}
+            {weight(total)}
+            <td class="number faint">{number || "?"}</td>
+            <td class="code metered" style={{ "--share": `${(100 * total) / whole}%` }}>
+              {text === undefined ? (
+                <span class="faint">
+                  {number ? "(text not in the profile)" : "(line not known)"}
+                </span>
+              ) : (
+                printable(text.replace(/\r$/, "").replaceAll("\t", "    "))
+              )}
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Details({ session, word }: { session: Session; word: number }): JSX.Element {
+  const weights = session.weights(session.metric);
+  const whole = weights.symbols().total.weight[word];
+  const found = useMemo(
+    () => ({
+      callers: callers(weights, word),
+      callees: callees(weights, word),
+      listings: listings(weights, word),
+    }),
+    [weights, word],
+  );
+  const source = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const hottest = source.current?.querySelector<HTMLElement>(".hottest");
+    if (!source.current || !hottest || !found) return;
+    const hidden = hottest.offsetTop + hottest.offsetHeight > source.current.clientHeight;
+    source.current.scrollTop = hidden ? hottest.offsetTop - source.current.clientHeight / 2 : 0;
+  }, [found]);
+
+  if (whole === 0) return <Empty>This word has no weight in this selection.</Empty>;
+  const shared = { session, whole };
+  return (
+    <div class="word-details">
+      <Neighbours
+        {...shared}
+        title="Callers"
+        none="None: stacks start here."
+        neighbours={found.callers}
+      />
+      <section class="listings" aria-label="Source" ref={source}>
+        {found.listings.length === 0 && <Empty>The profile holds no source lines for it.</Empty>}
+        {found.listings.map((listing) => (
+          <Source key={listing.file} {...shared} listing={listing} />
+        ))}
+      </section>
+      <Neighbours {...shared} title="Callees" none="None was sampled." neighbours={found.callees} />
+    </div>
+  );
+}
+
+export function WordPanel({ session }: { session: Session }): JSX.Element | null {
+  const { state, update } = session;
+  const weights = session.weights(session.metric);
+  const { self, total } = weights.symbols();
+  const word = session.word || weights.heaviest(1)[0];
+  if (!word) return null;
+  const open = state.details !== "0";
+  const figure = (name: string, value: number): JSX.Element => (
+    <span class="figure">
+      <span class="faint">{name}</span> {session.amount(value)} · {percent(value, weights.total)}
+    </span>
+  );
+  return (
+    <section class={open ? "card panel" : "card panel closed"} aria-label="Word">
+      <header>
+        <h2>
+          <SymbolName session={session} symbol={word} />
+        </h2>
+        {figure("self", self.weight[word])}
+        {figure("total", total.weight[word])}
+        <button
+          type="button"
+          class="button quiet"
+          title="Callers, source and callees (p)"
+          onClick={() => update({ details: open ? "0" : undefined })}
+        >
+          {open ? "Hide" : "Show"}
+        </button>
+      </header>
+      {open && <Details session={session} word={word} />}
+    </section>
+  );
+}

@@ -1,0 +1,191 @@
+// Draws the lanes in sight. The work follows the number of pixels, not the number of events.
+import type { CallGraph } from "../../model/call-graph";
+import { KIND_COUNT, KIND_NAMES, largestKind } from "../../model/kinds";
+import { periodOf } from "../../model/selection";
+import { coverage, type Spans, spanAt, spansWithin } from "../../model/tracks";
+import { KIND_COLOURS, mix, tinted } from "../palette";
+import { drawBox, drawOutline, type Pen, type Rectangle, type Size } from "../parts/canvas";
+import type { Session } from "../session";
+import { AXIS_HEIGHT, drawAxis, drawColumns, type Scale } from "./axis";
+import { LANE_MARGIN, type Lane, MAX_STACK_ROWS, STACK_ROW_HEIGHT } from "./lanes";
+
+const COLUMN_WIDTH = 2;
+
+/** A span of a lane. */
+export interface Spot {
+  lane: Lane;
+  index: number;
+}
+
+export interface Scene {
+  session: Session;
+  scale: Scale;
+  size: Size;
+  scrollTop: number;
+  lanes: Lane[];
+  /** For each path, its outermost MAX_STACK_ROWS frames. */
+  clipped: Uint32Array;
+  chosen?: Spot;
+  /** The lane of the thread that launched the chosen GPU operation. */
+  launcher?: Lane;
+}
+
+export function clipPaths({ paths, pathDepth }: CallGraph): Uint32Array {
+  const clipped = new Uint32Array(paths.size);
+  for (let path = 1; path < paths.size; path++) {
+    clipped[path] = pathDepth[path] <= MAX_STACK_ROWS ? path : clipped[paths.parent[path]];
+  }
+  return clipped;
+}
+
+function bandTop({ scrollTop }: Scene, lane: Lane): number {
+  return lane.top + LANE_MARGIN - scrollTop;
+}
+
+function rectangleOf(scene: Scene, lane: Lane, start: number, end: number): Rectangle {
+  const { scale, size } = scene;
+  const x = Math.max(-2, scale.x(start));
+  const width = Math.max(1, Math.min(size.width + 2, scale.x(end)) - x);
+  return { x, y: bandTop(scene, lane), width, height: lane.bandHeight + 1 };
+}
+
+function fillOf({ matches, surface }: Session, kind: number, symbol: number): string {
+  return matches && !matches[symbol] ? surface.quiet : tinted(KIND_COLOURS[kind], symbol);
+}
+
+/** Draws each GPU operation, or each run of samples of one kind, as a box of its own. */
+function drawSpans(pen: Pen, scene: Scene, lane: Lane, first: number, last: number): void {
+  const { session, scale } = scene;
+  const { profile, recording } = session;
+  const { start, end, kind, row } = lane.track.spans();
+  const onGpu = lane.track.type === "stream";
+  for (let index = first; index < last; index++) {
+    const head = index;
+    const slack = Math.max(scale.nsPerPixel, (end[head] - start[head]) / 10);
+    while (!onGpu && index + 1 < last && kind[index + 1] === kind[head]) {
+      if (start[index + 1] - end[index] > slack) break;
+      index++;
+    }
+    const box = rectangleOf(scene, lane, start[head], end[index]);
+    if (onGpu) {
+      const symbol = recording.operationSymbol[profile.gpuRecords.operation[row[head]]];
+      drawBox(pen, box, fillOf(session, kind[head], symbol), () => session.nameOf(symbol));
+    } else {
+      const named = lane.track.type === "thread";
+      drawBox(pen, box, KIND_COLOURS[kind[head]], () => (named ? KIND_NAMES[kind[head]] : ""));
+    }
+  }
+}
+
+function drawBand(pen: Pen, scene: Scene, lane: Lane): void {
+  const { scale } = scene;
+  const spans = lane.track.spans();
+  const [first, last] = spansWithin(spans, scale.range);
+  if (last - first <= scale.width / COLUMN_WIDTH) {
+    drawSpans(pen, scene, lane, first, last);
+    return;
+  }
+  const columns = Math.ceil(scale.width / COLUMN_WIDTH);
+  const range = { from: scale.range.from, to: scale.time(columns * COLUMN_WIDTH) };
+  drawColumns(pen, coverage(spans, range, columns), {
+    top: bandTop(scene, lane),
+    height: lane.bandHeight,
+    columnWidth: COLUMN_WIDTH,
+    // GC and JIT are marks, not amounts: any at all fills the band.
+    full: lane.track.type === "mark" ? 0.25 : 1,
+  });
+}
+
+/** The sample that stands for a pixel. Clocks jitter, so small gaps between samples are closed. */
+export function sampleAt(
+  { session, scale }: Pick<Scene, "session" | "scale">,
+  spans: Spans,
+  x: number,
+): number {
+  const period = periodOf(session.profile);
+  return spanAt(spans, scale.time(x), Math.max(scale.nsPerPixel / 2, period / 10));
+}
+
+/** A flame chart of the stack under each pixel, joining neighbours that share a frame. */
+function drawStacks(pen: Pen, scene: Scene, lane: Lane): void {
+  const { session, clipped } = scene;
+  const { graph, recording } = session;
+  const spans = lane.track.spans();
+  const width = Math.ceil(scene.scale.width);
+  const path = new Uint32Array(width + 1);
+  const kind = new Uint8Array(width);
+  for (let x = 0; x < width; x++) {
+    const index = sampleAt(scene, spans, x + 0.5);
+    if (index < 0) continue;
+    path[x] = clipped[recording.sites.path[recording.sampleSite[spans.row[index]]]];
+    kind[x] = spans.kind[index];
+  }
+  const kinds = new Uint32Array(KIND_COUNT);
+  for (let depth = lane.stackRows; depth > 0; depth--) {
+    const y = bandTop(scene, lane) + lane.bandHeight + 2 + (depth - 1) * STACK_ROW_HEIGHT;
+    for (let x = 0; x < width; ) {
+      const shared = path[x];
+      const left = x++;
+      if (graph.pathDepth[shared] !== depth) continue;
+      while (path[x] === shared) x++;
+      kinds.fill(0);
+      for (let column = left; column < x; column++) kinds[kind[column]]++;
+      path.fill(graph.paths.parent[shared], left, x);
+      const symbol = graph.pathSymbol[shared];
+      const box = { x: left, y, width: x - left, height: STACK_ROW_HEIGHT };
+      drawBox(pen, box, fillOf(session, largestKind(kinds), symbol), () => session.nameOf(symbol));
+    }
+  }
+}
+
+/** A curve from the moment of the launch, on its thread, to the start of the operation. */
+function drawLaunch(pen: Pen, scene: Scene, { lane, index }: Spot, launcher: Lane): void {
+  const { scale, session } = scene;
+  const { launch, time } = session.profile.gpuRecords;
+  const row = lane.track.spans().row[index];
+  const [fromX, toX] = [launch[row], time[row]].map((moment) => scale.x(moment));
+  const fromY = bandTop(scene, launcher) + launcher.bandHeight / 2;
+  const toY = bandTop(scene, lane) + lane.bandHeight + 1;
+  pen.strokeStyle = pen.fillStyle = session.surface.text;
+  pen.lineWidth = 1.5;
+  pen.beginPath();
+  pen.moveTo(fromX, fromY);
+  pen.bezierCurveTo(fromX, (fromY + toY) / 2, toX, (fromY + toY) / 2, toX, toY + 6);
+  pen.stroke();
+  pen.beginPath();
+  pen.arc(fromX, fromY, 3.5, 0, 2 * Math.PI);
+  pen.moveTo(toX, toY);
+  pen.lineTo(toX + 4, toY + 8);
+  pen.lineTo(toX - 4, toY + 8);
+  pen.fill();
+}
+
+function drawPauses(pen: Pen, { session, scale, size }: Scene): void {
+  const { quiet, background } = session.surface;
+  for (const { startNs, endNs } of session.profile.pauses) {
+    const [x, right] = [Math.max(0, scale.x(startNs)), Math.min(size.width, scale.x(endNs))];
+    if (right <= x) continue;
+    const box = { x, y: AXIS_HEIGHT, width: right - x, height: size.height - AXIS_HEIGHT };
+    drawBox(pen, box, mix(quiet, background, 0.4), () => "paused");
+  }
+}
+
+export function drawTimeline(pen: Pen, scene: Scene): void {
+  const { session, size, scrollTop, chosen, launcher } = scene;
+  drawAxis(pen, scene.scale, size, session.surface);
+  pen.beginPath();
+  pen.rect(0, AXIS_HEIGHT, size.width, size.height);
+  pen.clip();
+  drawPauses(pen, scene);
+  for (const lane of scene.lanes) {
+    pen.fillStyle = session.surface.rule;
+    pen.fillRect(0, lane.top - scrollTop, size.width, 1);
+    drawBand(pen, scene, lane);
+    if (lane.stackRows > 0) drawStacks(pen, scene, lane);
+  }
+  if (!chosen) return;
+  const { start, end } = chosen.lane.track.spans();
+  const box = rectangleOf(scene, chosen.lane, start[chosen.index], end[chosen.index]);
+  drawOutline(pen, box, session.surface.text);
+  if (launcher) drawLaunch(pen, scene, chosen, launcher);
+}

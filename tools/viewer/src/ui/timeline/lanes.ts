@@ -1,0 +1,88 @@
+// Where each track lies, and what it is called.
+import { type Profile, ThreadKind } from "../../format/profile";
+import type { CallGraph } from "../../model/call-graph";
+import { KIND_NAMES } from "../../model/kinds";
+import { threadName } from "../../model/selection";
+import type { Track } from "../../model/tracks";
+import { printable } from "../text";
+import { AXIS_HEIGHT } from "./axis";
+
+/** A thread's track shows this many of the outermost frames. A click shows the whole stack. */
+export const MAX_STACK_ROWS = 12;
+export const STACK_ROW_HEIGHT = 18;
+export const LANE_MARGIN = 6;
+const BAND_HEIGHTS = { stream: 26, mark: 12, thread: 26 };
+const ROWS_OPEN_AT_FIRST = 16;
+
+export interface Lane {
+  track: Track;
+  top: number;
+  height: number;
+  /** Of the band that shows the spans. Stacks hang under it. */
+  bandHeight: number;
+  stackRows: number;
+}
+
+function stackRowsOf(graph: CallGraph, track: Track): number {
+  const [{ sites, sampleSite }] = graph.recordings;
+  let deepest = 0;
+  for (const row of track.spans().row) {
+    deepest = Math.max(deepest, graph.pathDepth[sites.path[sampleSite[row]]]);
+    if (deepest >= MAX_STACK_ROWS) return MAX_STACK_ROWS;
+  }
+  return deepest;
+}
+
+/** The threads whose stacks are shown: those that the state lists, or else the first few. */
+export function openThreads(
+  graph: CallGraph,
+  tracks: Track[],
+  listed: string | undefined,
+): Set<number> {
+  if (listed !== undefined) return new Set(listed.split(".").filter(Boolean).map(Number));
+  const open = new Set<number>();
+  let rows = 0;
+  for (const track of tracks.filter(({ type }) => type === "thread")) {
+    rows += stackRowsOf(graph, track);
+    if (rows > ROWS_OPEN_AT_FIRST) break;
+    open.add(track.id);
+  }
+  return open;
+}
+
+export function lanesOf(graph: CallGraph, tracks: Track[], open: Set<number>): Lane[] {
+  let top = AXIS_HEIGHT;
+  return tracks.map((track) => {
+    const shown = track.type === "thread" && open.has(track.id);
+    const stackRows = shown ? stackRowsOf(graph, track) : 0;
+    const bandHeight = BAND_HEIGHTS[track.type];
+    const height = bandHeight + stackRows * STACK_ROW_HEIGHT + 2 * LANE_MARGIN + (shown ? 2 : 0);
+    top += height;
+    return { track, top: top - height, height, bandHeight, stackRows };
+  });
+}
+
+const THREAD_KINDS: Record<number, string> = {
+  [ThreadKind.Green]: "green thread",
+  [ThreadKind.Foreign]: "foreign thread",
+  [ThreadKind.Native]: "thread",
+};
+
+export function describeThread({ threads, processes }: Profile, id: number): string {
+  const thread = threads[id];
+  const kind = `${THREAD_KINDS[thread.kind] ?? "thread"} ${thread.id}`;
+  return processes.length > 2 ? `${kind} · pid ${processes[thread.process].pid}` : kind;
+}
+
+export function describeStream({ gpuStreams, gpuDevices }: Profile, id: number): [string, string] {
+  const stream = gpuStreams[id];
+  const device = gpuDevices[stream.device];
+  return [`GPU ${device.index} · stream ${stream.id}`, printable(device.name)];
+}
+
+/** A track's name, and a line about it. */
+export function describeTrack(profile: Profile, { type, id }: Track): [string, string] {
+  if (type === "stream") return describeStream(profile, id);
+  if (type === "mark") return [KIND_NAMES[id], ""];
+  return [printable(threadName(profile.threads[id])), describeThread(profile, id)];
+}
