@@ -1,0 +1,4 @@
+// The tests that need no browser.
+import "./schema.test";
+import "./reader.test";
+import "./palette.test";
