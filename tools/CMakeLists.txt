@@ -1,3 +1,7 @@
+cofactor_library(cofactor_reports LAYER tools GLOB report/*.cpp export/*.cpp LINK cofactor_proto)
+target_link_libraries(cofactor_reports PRIVATE deps::fmt deps::zlib)
+cofactor_protobuf(cofactor_reports export/pprof.proto)
+
 cofactor_library(cofactor_synthetic LAYER tools GLOB synthetic/synthetic.cpp LINK cofactor_proto)
 add_executable(cofactor-synthesize synthetic/main.cpp)
 target_link_libraries(cofactor-synthesize PRIVATE cofactor_synthetic)
@@ -6,6 +10,20 @@ set_target_properties(cofactor_synthetic cofactor-synthesize PROPERTIES EXCLUDE_
 foreach(folder viewer record)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
+  endif()
+endforeach()
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(cofactor ${cli_sources})
+target_link_libraries(cofactor PRIVATE cofactor_reports deps::fmt)
+target_compile_definitions(cofactor PRIVATE COFACTOR_VERSION="${PROJECT_VERSION}")
+set_target_properties(cofactor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                      UNITY_BUILD ${COFACTOR_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+foreach(part vm viewer record)
+  if(TARGET cofactor_${part})
+    string(TOUPPER ${part} macro)
+    target_link_libraries(cofactor PRIVATE cofactor_${part})
+    target_compile_definitions(cofactor PRIVATE COFACTOR_HAS_${macro})
   endif()
 endforeach()
 

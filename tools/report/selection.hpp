@@ -3,7 +3,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "proto/profile.hpp"
 
 namespace cofactor::tools {
 
@@ -15,14 +18,80 @@ enum class Metric : std::uint8_t {
   kAllocation,  // Bytes.
 };
 
+std::string_view metric_name(Metric metric);  // As --metric spells it.
+std::string_view metric_title(Metric metric);
+
 // Which of a profile's events a report or an export covers, and how it weighs them.
 struct Selection {
-  std::optional<Metric> metric{};      // By default, that of the profile's clock.
-  std::vector<std::string> threads{};  // Names or ids; an event needs one of them.
-  std::vector<std::string> labels{};   // An event needs all of them.
+  std::optional<Metric> metric{};        // By default, that of the profile's clock.
+  std::vector<std::string> threads{};    // Names or ids; an event needs one of them.
+  std::vector<std::string> processes{};  // Likewise.
+  std::vector<std::string> labels{};     // An event needs all of them.
   std::optional<std::int64_t> from_ns{};
   std::optional<std::int64_t> to_ns{};
   bool all_frames = false;  // Shows folded frames too.
+
+  Metric metric_for(const proto::Profile& profile) const;
+  bool filters() const;
+  std::string describe_filters() const;
+};
+
+// The times from start_ns up to, and not including, end_ns.
+struct Interval {
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+
+  std::int64_t length() const { return end_ns - start_ns; }
+};
+
+inline Interval interval_of(const proto::Sample& sample) {
+  return {sample.time_ns - static_cast<std::int64_t>(sample.weight_ns), sample.time_ns};
+}
+
+inline Interval interval_of(const proto::GpuRecord& record) {
+  return {record.start_ns, record.end_ns};
+}
+
+// A selection, ready to test events. An event that crosses an end of the time range is cut there,
+// so the totals of adjoining ranges add up.
+class Filter {
+ public:
+  // Throws std::runtime_error, listing the choices, for a name that the profile does not have.
+  Filter(const proto::Profile& profile, const Selection& selection);
+
+  bool admits(proto::ThreadId thread, proto::LabelId label) const {
+    return threads_[thread] != 0 && labels_[label] != 0;
+  }
+
+  bool admits(const proto::Allocation& allocation) const {
+    return admits(allocation.thread, allocation.label) && holds(allocation.time_ns);
+  }
+
+  // The part of a sample or a GPU record that is selected.
+  template <typename Event>
+  std::optional<Interval> part_of(const Event& event) const {
+    if (!admits(event.thread, event.label)) return std::nullopt;
+    const Interval whole = interval_of(event);
+    const Interval part = clip(whole);
+    if (part.length() > 0 || (whole.length() == 0 && holds(whole.start_ns))) return part;
+    return std::nullopt;
+  }
+
+  // The length of the result is 0 if none of `interval` is in the time range.
+  Interval clip(Interval interval) const {
+    return {clamp(interval.start_ns), clamp(interval.end_ns)};
+  }
+
+ private:
+  bool holds(std::int64_t time) const { return time >= range_.start_ns && time < range_.end_ns; }
+  std::int64_t clamp(std::int64_t time) const {
+    if (time < range_.start_ns) return range_.start_ns;
+    return time > range_.end_ns ? range_.end_ns : time;
+  }
+
+  std::vector<char> threads_;
+  std::vector<char> labels_;
+  Interval range_;
 };
 
 }  // namespace cofactor::tools

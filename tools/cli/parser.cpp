@@ -1,0 +1,82 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <new>
+
+#include "tools/cli/command.hpp"
+#include "tools/cli/terminal.hpp"
+
+namespace cofactor::tools {
+namespace {
+
+CLI::Option* declare(CLI::App& app, const Option& option) {
+  const std::string names =
+      option.short_name.empty() ? option.name : option.short_name + "," + option.name;
+  if (option.value.empty()) return app.add_flag(names, option.help)->disable_flag_override();
+  const std::string choices = option.choices.empty() ? "" : ": " + join(option.choices, ", ");
+  CLI::Option* declared = app.add_option(names)->description(option.help + choices);
+  declared->type_name(option.positional() ? "" : option.value);
+  declared->required(option.occurs == Occurs::kRequired || option.occurs == Occurs::kOneOrMore);
+  if (option.occurs == Occurs::kAnyNumber) declared->take_all();
+  if (option.occurs == Occurs::kOneOrMore) declared->expected(1, -1)->allow_extra_args();
+  return declared;
+}
+
+// Returns nothing if the arguments asked for help, which has then been printed.
+std::optional<Arguments> parse_arguments(const Command& command, std::vector<std::string> words) {
+  CLI::App app(command.summary + ".\n", "cofactor " + command.name);
+  app.footer(command.details);
+  app.get_formatter()->column_width(26);
+  app.get_formatter()->label("REQUIRED", "");
+  app.get_formatter()->label("Positionals", "Arguments");
+  std::vector<CLI::Option*> declared;
+  for (const Option& option : command.options) declared.push_back(declare(app, option));
+  try {
+    std::reverse(words.begin(), words.end());
+    app.parse(words);
+  } catch (const CLI::CallForHelp&) {
+    std::fputs(app.help().c_str(), stdout);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+
+  Arguments arguments;
+  for (std::size_t i = 0; i < declared.size(); ++i) {
+    const Option& option = command.options[i];
+    for (const std::string& value : declared[i]->results()) {
+      if (!option.choices.empty() &&
+          std::count(option.choices.begin(), option.choices.end(), value) == 0) {
+        throw UsageError(option.name + " takes one of " + join(option.choices, ", ") + ", not '" +
+                         value + "'");
+      }
+      arguments.values[option.name].push_back(value);
+    }
+  }
+  return arguments;
+}
+
+}  // namespace
+
+int run_command(const Command& command, std::vector<std::string> arguments) {
+  if (command.run_unparsed != nullptr) return command.run_unparsed(std::move(arguments));
+  try {
+    const std::optional<Arguments> parsed = parse_arguments(command, std::move(arguments));
+    return parsed ? command.run(*parsed) : 0;
+  } catch (const UsageError& error) {
+    print_message(error.what());
+    std::fprintf(stderr, "Try 'cofactor %s --help'.\n", command.name.c_str());
+    return kExitUsage;
+  } catch (const ReaderGone&) {
+    return 0;
+  } catch (const std::bad_alloc&) {
+    print_message("out of memory");
+  } catch (const std::exception& error) {
+    print_message(error.what());
+  }
+  return kExitFailure;
+}
+
+}  // namespace cofactor::tools

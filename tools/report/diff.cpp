@@ -1,0 +1,216 @@
+#include "tools/report/diff.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "tools/report/sections.hpp"
+
+namespace cofactor::tools {
+namespace {
+
+struct Change {
+  Amount before;
+  Amount after;
+
+  std::int64_t growth() const { return after.value - before.value; }
+  std::int64_t size() const { return std::abs(growth()); }
+};
+
+struct WordChange {
+  Symbol symbol;
+  Change self;
+  Change total;
+};
+
+Amount scaled(Amount amount, double factor) {
+  if (factor == 1) return amount;
+  return {std::llround(static_cast<double>(amount.value) * factor),
+          amount.variance * factor * factor};
+}
+
+CallTree tree_to_compare(const Subject& subject) {
+  std::vector<Weight> weights = weigh(subject, subject.metric);
+  if (subject.metric == Metric::kAllocation) {
+    for (Weight& weight : weights) weight.leaf = 0;
+  }
+  return {subject, weights};
+}
+
+class Comparison {
+ public:
+  Comparison(const Subject& before, const Subject& after, const DiffOptions& options)
+      : metric_(before.metric), options_(options) {
+    const CallTree first = tree_to_compare(before);
+    const CallTree second = tree_to_compare(after);
+    const bool scale = options.normalize && second.total().value > 0;
+    const double factor = scale ? share(first.total().value, second.total().value) / 100 : 1;
+    whole_ = {first.total(), scaled(second.total(), factor)};
+    if (scale) whole_.after.value = whole_.before.value;
+
+    std::map<decltype(Symbol{}.key()), WordChange> words;
+    const auto add = [&](const Subject& subject, const CallTree& tree, Amount Change::*side,
+                         double by) {
+      const std::vector<SelfAndTotal> flat = tree.flat(subject.symbols.size());
+      for (SymbolId id = 0; id < flat.size(); ++id) {
+        if (flat[id].total.value == 0) continue;
+        WordChange& word = words[subject.symbols[id].key()];
+        word.symbol = subject.symbols[id];
+        word.self.*side = scaled(flat[id].self, by);
+        word.total.*side = scaled(flat[id].total, by);
+      }
+    };
+    add(before, first, &Change::before, 1);
+    add(after, second, &Change::after, factor);
+    for (const auto& entry : words) words_.push_back(entry.second);
+
+    // Wide enough that chance marks any word at all in under one comparison in a hundred.
+    const double tests = 2 * static_cast<double>(words_.size()) + 1;
+    deviations_ = std::sqrt(2 * std::log(tests / 0.05));
+    const auto rank = [&](const WordChange& word) {
+      return std::tuple(is_real(word), std::max(word.self.size(), word.total.size()),
+                        word.self.size());
+    };
+    std::stable_sort(words_.begin(), words_.end(),
+                     [&](const WordChange& a, const WordChange& b) { return rank(a) > rank(b); });
+  }
+
+  std::string headline() const {
+    std::string text = fmt::format("{}: {} → {}", metric_title(metric_),
+                                   format(whole_.before.value), format(whole_.after.value));
+    if (options_.normalize) return text + ", scaled to match";
+    if (whole_.before.value > 0) text += fmt::format(", {:+.1f}%", growth_percent(whole_));
+    return is_real(whole_) ? text : text + ", within noise";
+  }
+
+  Record totals() const {
+    return {"total",
+            {{"before", whole_.before.value},
+             {"after", whole_.after.value},
+             {"change", whole_.growth()},
+             {"change_percent", growth_percent(whole_)},
+             {"noise", noise(whole_)},
+             {"within_noise", !is_real(whole_)}}};
+  }
+
+  Table table() const {
+    const Format format = format_of(metric_);
+    Table table{"words",
+                "Changes by word; % is of the first profile's total",
+                {{"total_before", "total before", format},
+                 {"total_after", "after", format},
+                 {"total_change", "change", format, true},
+                 {"total_change_percent", "%", Format::kPercent, true},
+                 {"total_noise", "noise ±", format},
+                 {"self_before", "", format},
+                 {"self_after", "", format},
+                 {"self_change", "self change", format, true},
+                 {"self_noise", "", format},
+                 {"within_noise", ""},
+                 {"", " "}}};
+    add_symbol_columns(table);
+    const RowLimits limits = options_.limits;
+    for (const WordChange& word : words_) {
+      const std::int64_t largest = std::max(word.total.before.value, word.total.after.value);
+      const std::int64_t whole = std::max(whole_.before.value, whole_.after.value);
+      if (share(largest, whole) < limits.threshold_percent) continue;
+      if (limits.max_rows != 0 && table.rows.size() == limits.max_rows) break;
+      const bool worse = (is_real(word.total) ? word.total : word.self).growth() > 0;
+      add_symbol_row(table,
+                     {word.total.before.value, word.total.after.value, word.total.growth(),
+                      growth_percent(word.total), noise(word.total), word.self.before.value,
+                      word.self.after.value, word.self.growth(), noise(word.self), !is_real(word),
+                      verdict(word, worse)},
+                     word.symbol);
+      table.rows.back().tone =
+          !is_real(word) ? Tone::kFaint : (worse ? Tone::kWorse : Tone::kBetter);
+    }
+    note_hidden_rows(table, words_.size() - table.rows.size());
+    return table;
+  }
+
+  std::vector<std::string> regressions() const {
+    std::vector<std::string> found;
+    const auto check = [&](std::string_view what, const Change& change) {
+      const bool from_nothing = whole_.before.value == 0;
+      if (!options_.fail_above_percent || !is_real(change) || change.growth() < 0 ||
+          (!from_nothing && growth_percent(change) <= *options_.fail_above_percent)) {
+        return;
+      }
+      found.push_back(fmt::format("{} grew by {}", what, format(change.growth())) +
+                      (from_nothing ? ""
+                                    : fmt::format(", {:.1f}% of the first profile's total",
+                                                  growth_percent(change))));
+    };
+    check("the total", whole_);
+    for (const WordChange& word : words_) {
+      const std::size_t known = found.size();
+      check(word.symbol.name, word.total);
+      if (found.size() == known) check(word.symbol.name, word.self);
+    }
+    return found;
+  }
+
+ private:
+  std::int64_t noise(const Change& change) const {
+    return std::llround(
+        std::min(deviations_ * std::sqrt(change.before.variance + change.after.variance), 4e18));
+  }
+  bool is_real(const Change& change) const { return change.size() > noise(change); }
+  bool is_real(const WordChange& word) const { return is_real(word.total) || is_real(word.self); }
+  double growth_percent(const Change& change) const {
+    return share(change.growth(), whole_.before.value);
+  }
+
+  std::string format(std::int64_t value) const {
+    return metric_ == Metric::kAllocation ? format_bytes(value) : format_time(value);
+  }
+
+  std::string verdict(const WordChange& word, bool worse) const {
+    if (word.total.size() == 0 && word.self.size() == 0) return "same";
+    if (!is_real(word)) return "within noise";
+    if (word.total.before.value == 0) return "new";
+    if (word.total.after.value == 0) return "gone";
+    return worse ? "more" : "less";
+  }
+
+  Metric metric_;
+  DiffOptions options_;
+  Change whole_;
+  std::vector<WordChange> words_;
+  double deviations_ = 0;
+};
+
+}  // namespace
+
+Diff make_diff(const proto::Profile& before, const proto::Profile& after, Selection selection,
+               const DiffOptions& options) {
+  Document document;
+  if (before.info.clock != after.info.clock && !selection.metric) {
+    selection.metric = Metric::kCpu;
+    document.notes.emplace_back("the profiles' clocks differ, so only CPU time is compared");
+  }
+  const Subject first(before, selection);
+  const Subject second(after, selection);
+  const Comparison comparison(first, second, options);
+
+  document.heading = {comparison.headline()};
+  document.records = {metric_record(first.metric), comparison.totals()};
+  for (const auto& [key, profile] : {std::pair("before", &before), std::pair("after", &after)}) {
+    document.heading.push_back(
+        fmt::format("{:<7} {}", std::string(key) + ":", describe_recording(*profile)));
+    document.records.push_back(recording_record(key, *profile));
+    for (const std::string& loss : describe_losses(profile->counters)) {
+      document.warnings.push_back(fmt::format("{}: {}", key, loss));
+    }
+  }
+  if (selection.filters()) document.heading.push_back("Only " + selection.describe_filters());
+  document.tables.push_back(comparison.table());
+  std::vector<std::string> regressions = comparison.regressions();
+  if (options.fail_above_percent)
+    document.records[0].fields.push_back({"failed", !regressions.empty()});
+  return {std::move(document), std::move(regressions)};
+}
+
+}  // namespace cofactor::tools

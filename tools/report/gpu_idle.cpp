@@ -1,0 +1,251 @@
+#include "tools/report/gpu_idle.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <span>
+
+#include "proto/format.hpp"
+
+namespace cofactor::tools {
+namespace {
+
+// A gap of fewer periods than this holds too few samples to be shared by itself.
+constexpr std::int64_t kLongGapPeriods = 10;
+// Each device costs a pass over its run's samples.
+constexpr std::size_t kMaxDevicesBlamed = 64;
+
+// Sorts `intervals`, and joins those that touch.
+void unite(std::vector<Interval>& intervals) {
+  const auto earlier = [](Interval a, Interval b) { return a.start_ns < b.start_ns; };
+  if (!std::is_sorted(intervals.begin(), intervals.end(), earlier)) {
+    std::sort(intervals.begin(), intervals.end(), earlier);
+  }
+  std::size_t kept = 0;
+  for (const Interval next : intervals) {
+    if (kept > 0 && next.start_ns <= intervals[kept - 1].end_ns) {
+      intervals[kept - 1].end_ns = std::max(intervals[kept - 1].end_ns, next.end_ns);
+    } else {
+      intervals[kept++] = next;
+    }
+  }
+  intervals.resize(kept);
+}
+
+// The index of the first of the ordered `intervals` that ends after `time`. Events come nearly in
+// order, so it looks close to `hint` first.
+std::size_t first_ending_after(std::span<const Interval> intervals, std::int64_t time,
+                               std::size_t hint = 0) {
+  const auto ended = [=](Interval interval) { return interval.end_ns <= time; };
+  std::size_t low = hint > 0 && !ended(intervals[hint - 1]) ? 0 : hint;
+  std::size_t step = 1;
+  for (; low + step <= intervals.size() && ended(intervals[low + step - 1]); step *= 2) low += step;
+  const auto window = intervals.subspan(low, std::min(step, intervals.size() - low));
+  return low + (std::partition_point(window.begin(), window.end(), ended) - window.begin());
+}
+
+void add_gap(DeviceUse& use, Interval gap, std::span<const Interval> pauses) {
+  const auto add = [&](Interval part) {
+    if (part.length() <= 0) return;
+    use.gaps.push_back(part);
+    use.idle_ns += part.length();
+  };
+  for (const Interval pause : pauses.subspan(first_ending_after(pauses, gap.start_ns))) {
+    if (pause.start_ns >= gap.end_ns) break;
+    add({gap.start_ns, pause.start_ns});
+    gap.start_ns = pause.end_ns;
+  }
+  add(gap);
+}
+
+// What a sample claims of a device's gaps: parts of two of them, and all of those between.
+struct Claim {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  double of_first = 0;
+  double of_last = 0;  // 0 if it is the first.
+};
+
+class GapSharing {
+ public:
+  GapSharing(const DeviceUse& use, std::vector<char> launchers)
+      : gaps_(use.gaps), launchers_(std::move(launchers)) {}
+
+  void share(const proto::Profile& profile, std::span<const std::uint32_t> samples,
+             std::vector<double>& shares) {
+    const std::vector<double> scales =
+        scales_for(claims_by_gap(profile, samples),
+                   kLongGapPeriods * static_cast<std::int64_t>(profile.info.period_ns()));
+    std::vector<double> before(gaps_.size() + 1);  // What whole claims on earlier gaps would get.
+    for (std::size_t i = 0; i < gaps_.size(); ++i)
+      before[i + 1] = before[i] + scales[i] * length(i);
+    for (const std::uint32_t sample : samples) {
+      const auto claim = claim_of(profile.samples[sample]);
+      if (!claim) continue;
+      shares[sample] +=
+          claim->of_first * scales[claim->first] + claim->of_last * scales[claim->last];
+      if (claim->last > claim->first)
+        shares[sample] += before[claim->last] - before[claim->first + 1];
+    }
+  }
+
+ private:
+  double length(std::size_t gap) const { return static_cast<double>(gaps_[gap].length()); }
+
+  std::optional<Claim> claim_of(const proto::Sample& sample) {
+    // A thread that sleeps and never launches anything keeps no GPU waiting.
+    if (sample.state != proto::State::kRunning && launchers_[sample.thread] == 0) return {};
+    const Interval time = interval_of(sample);
+    const auto overlap = [&](std::size_t gap) {
+      return static_cast<double>(std::min(time.end_ns, gaps_[gap].end_ns) -
+                                 std::max(time.start_ns, gaps_[gap].start_ns));
+    };
+    const std::size_t at = hint_ = first_ending_after(gaps_, time.end_ns - 1, hint_);
+    const bool ends_in_gap = at < gaps_.size() && gaps_[at].start_ns < time.end_ns;
+    if (sample.state != proto::State::kWaiting) {
+      // A signal shows an instant; spreading it over its period would blame what came after a
+      // short gap. A wait for the GPU can outlast the work only at its end.
+      if (!ends_in_gap) return {};
+      const bool running = sample.state == proto::State::kRunning;
+      return Claim{at, at, running ? static_cast<double>(sample.weight_ns) : overlap(at)};
+    }
+    const std::size_t first = first_ending_after(gaps_, time.start_ns);
+    const std::size_t end = ends_in_gap ? at + 1 : at;
+    if (first >= end) return {};
+    return Claim{first, end - 1, overlap(first), first + 1 == end ? 0 : overlap(end - 1)};
+  }
+
+  std::vector<double> claims_by_gap(const proto::Profile& profile,
+                                    std::span<const std::uint32_t> samples) {
+    std::vector<double> claims(gaps_.size());
+    std::vector<std::int32_t> change_in_whole_claims(gaps_.size());
+    for (const std::uint32_t sample : samples) {
+      const auto claim = claim_of(profile.samples[sample]);
+      if (!claim) continue;
+      claims[claim->first] += claim->of_first;
+      claims[claim->last] += claim->of_last;
+      if (claim->last == claim->first) continue;
+      ++change_in_whole_claims[claim->first + 1];
+      --change_in_whole_claims[claim->last];
+    }
+    std::int32_t whole_claims = 0;
+    for (std::size_t i = 0; i < gaps_.size(); ++i) {
+      whole_claims += change_in_whole_claims[i];
+      claims[i] += whole_claims * length(i);
+    }
+    return claims;
+  }
+
+  // Turns each gap's claims into the factor that makes them add up to its length. The short gaps
+  // count as one. Claims on under half of a gap are no account of it, and are not scaled up.
+  std::vector<double> scales_for(std::vector<double> claims, std::int64_t long_gap_ns) const {
+    const auto scale = [](double length, double claimed) {
+      return claimed > 0 && claimed * 2 >= length ? length / claimed : 1;
+    };
+    double short_length = 0;
+    double short_claims = 0;
+    for (std::size_t i = 0; i < gaps_.size(); ++i) {
+      if (gaps_[i].length() >= long_gap_ns) continue;
+      short_length += length(i);
+      short_claims += claims[i];
+    }
+    for (std::size_t i = 0; i < gaps_.size(); ++i) {
+      claims[i] = gaps_[i].length() >= long_gap_ns ? scale(length(i), claims[i])
+                                                   : scale(short_length, short_claims);
+    }
+    return claims;
+  }
+
+  std::span<const Interval> gaps_;
+  std::vector<char> launchers_;  // By thread.
+  std::size_t hint_ = 0;
+};
+
+// Rounds running totals, so that no nanosecond is made or lost.
+IdleBlame round_shares(const std::vector<double>& shares, std::uint64_t idle_ns) {
+  IdleBlame blame;
+  blame.by_sample.reserve(shares.size());
+  long double exact = 0;
+  for (const double share : shares) exact += share;
+  // Within rounding error of the whole, every gap had its samples.
+  const auto whole = static_cast<long double>(idle_ns);
+  const long double stretch = exact > 0 && exact > whole * (1 - 1e-7L) ? whole / exact : 1;
+  std::uint64_t given = 0;
+  exact = 0;
+  for (const double share : shares) {
+    std::uint64_t due = given;
+    if (share > 0) {
+      exact += share;
+      due = static_cast<std::uint64_t>(std::min(exact * stretch + 0.5L, whole));
+    }
+    blame.by_sample.push_back(due - given);
+    given = due;
+  }
+  blame.not_sampled = idle_ns - given;
+  return blame;
+}
+
+}  // namespace
+
+std::vector<DeviceUse> device_use(const proto::Profile& profile, const Filter& filter) {
+  std::vector<std::vector<Interval>> work(profile.gpu_devices.size());
+  std::vector<std::int64_t> first_launch(work.size(), std::numeric_limits<std::int64_t>::max());
+  for (const proto::GpuRecord& record : profile.gpu_records) {
+    const proto::GpuDeviceId device = profile.gpu_streams[record.stream].device;
+    work[device].push_back(interval_of(record));
+    first_launch[device] = std::min({first_launch[device], record.launch_ns, record.start_ns});
+  }
+  std::vector<Interval> pauses;
+  for (const proto::Pause& pause : profile.pauses) pauses.push_back({pause.start_ns, pause.end_ns});
+  unite(pauses);
+
+  std::vector<DeviceUse> devices;
+  std::int64_t watched_ns = 0;
+  for (proto::GpuDeviceId device = 0; device < work.size(); ++device) {
+    if (work[device].empty()) continue;
+    unite(work[device]);
+    DeviceUse& use = devices.emplace_back(DeviceUse{.device = device});
+    std::int64_t idle_since = first_launch[device];
+    for (const Interval busy : work[device]) {
+      add_gap(use, filter.clip({idle_since, busy.start_ns}), pauses);
+      use.busy_ns += filter.clip(busy).length();
+      idle_since = busy.end_ns;
+    }
+    watched_ns += use.busy_ns + use.idle_ns;
+    if (watched_ns > proto::kMaxTimeNs)
+      throw proto::Error("the GPUs' times pass the limit of 2^60 ns");
+  }
+  return devices;
+}
+
+IdleBlame blame_idle_time(const proto::Profile& profile, const std::vector<DeviceUse>& devices) {
+  std::map<std::uint32_t, std::vector<std::uint32_t>> samples_of_run;
+  std::vector<std::vector<std::uint32_t>*> samples_of_thread;
+  for (const proto::Thread& thread : profile.threads) {
+    samples_of_thread.push_back(&samples_of_run[profile.processes[thread.process].run]);
+  }
+  for (std::uint32_t i = 0; i < profile.samples.size(); ++i) {
+    samples_of_thread[profile.samples[i].thread]->push_back(i);
+  }
+  std::vector<std::vector<proto::ThreadId>> launchers(profile.gpu_devices.size());
+  for (const proto::GpuRecord& record : profile.gpu_records) {
+    auto& threads = launchers[profile.gpu_streams[record.stream].device];
+    if (threads.empty() || threads.back() != record.thread) threads.push_back(record.thread);
+  }
+
+  std::vector<double> shares(profile.samples.size());
+  std::map<std::uint32_t, std::size_t> devices_of_run;
+  std::uint64_t idle_ns = 0;
+  for (const DeviceUse& use : devices) {
+    idle_ns += use.idle_ns;
+    const std::uint32_t run = profile.gpu_devices[use.device].run;
+    if (use.gaps.empty() || ++devices_of_run[run] > kMaxDevicesBlamed) continue;
+    std::vector<char> launches(profile.threads.size());
+    for (const proto::ThreadId thread : launchers[use.device]) launches[thread] = 1;
+    GapSharing(use, std::move(launches)).share(profile, samples_of_run[run], shares);
+  }
+  return round_shares(shares, idle_ns);
+}
+
+}  // namespace cofactor::tools

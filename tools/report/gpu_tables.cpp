@@ -1,0 +1,306 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <limits>
+
+#include "tools/report/gpu_idle.hpp"
+#include "tools/report/launchers.hpp"
+#include "tools/report/sections.hpp"
+
+namespace cofactor::tools {
+namespace {
+
+struct GpuWork {
+  std::int64_t kernels = 0;
+  std::int64_t copies = 0;
+  std::int64_t memsets = 0;
+  std::int64_t time_ns = 0;
+  std::int64_t longest_ns = 0;
+  std::int64_t bytes = 0;
+
+  std::int64_t count() const { return kernels + copies + memsets; }
+  GpuWork& operator+=(const GpuWork& other) {
+    kernels += other.kernels;
+    copies += other.copies;
+    memsets += other.memsets;
+    time_ns += other.time_ns;
+    longest_ns = std::max(longest_ns, other.longest_ns);
+    bytes += other.bytes;
+    return *this;
+  }
+};
+
+GpuWork work_of(const proto::GpuOperation& operation, std::int64_t part_ns, std::int64_t whole_ns) {
+  GpuWork work{.time_ns = part_ns, .longest_ns = part_ns};
+  work.kernels = operation.kind == proto::GpuKind::kKernel ? 1 : 0;
+  work.memsets = operation.kind == proto::GpuKind::kMemset ? 1 : 0;
+  work.copies = 1 - work.kernels - work.memsets;
+  work.bytes = static_cast<std::int64_t>(operation.bytes);
+  if (part_ns < whole_ns) {  // The time range cuts it.
+    work.bytes =
+        static_cast<std::int64_t>(static_cast<double>(work.bytes) * share(part_ns, whole_ns) / 100);
+  }
+  return work;
+}
+
+std::string format_extent(const std::array<std::uint32_t, 3>& extent) {
+  std::string text = std::to_string(extent[0]);
+  if (extent[1] > 1 || extent[2] > 1) text += "x" + std::to_string(extent[1]);
+  if (extent[2] > 1) text += "x" + std::to_string(extent[2]);
+  return text;
+}
+
+class GpuReport {
+ public:
+  GpuReport(const Subject& subject, RowLimits limits)
+      : subject_(subject),
+        profile_(subject.profile),
+        limits_(limits),
+        devices_(device_use(profile_, subject.filter)),
+        by_operation_(profile_.gpu_operations.size()),
+        by_launcher_(subject.symbols.size()),
+        by_capturer_(subject.symbols.size()),
+        by_label_(profile_.labels.size()) {
+    // A word that launches little may be what the reader is counting, so only max_rows hides it.
+    limits_.threshold_percent = 0;
+    const std::vector<SymbolId> launchers = launching_symbols(subject);
+    for (const proto::GpuRecord& record : profile_.gpu_records) {
+      const auto part = subject.filter.part_of(record);
+      if (!part) continue;
+      const GpuWork work = work_of(profile_.gpu_operations[record.operation], part->length(),
+                                   interval_of(record).length());
+      all_ += work;
+      by_operation_[record.operation] += work;
+      by_launcher_[launchers[record.stack]] += work;
+      if (record.label != 0) by_label_[record.label] += work;
+      if (record.capture_stack != 0) by_capturer_[launchers[record.capture_stack]] += work;
+    }
+    for (const DeviceUse& use : devices_) {
+      busy_ns_ += use.busy_ns;
+      idle_ns_ += use.idle_ns;
+    }
+  }
+
+  Record totals() const {
+    return {"gpu",
+            {{"time_ns", all_.time_ns},
+             {"busy_ns", busy_ns_},
+             {"idle_ns", idle_ns_},
+             {"kernels", all_.kernels},
+             {"copies", all_.copies},
+             {"memsets", all_.memsets}}};
+  }
+
+  Table devices() const {
+    Table table{"gpu_devices",
+                "GPU use, from first launch to last completion",
+                {{"busy_ns", "busy", Format::kTime},
+                 {"busy_percent", "%", Format::kPercent},
+                 {"idle_ns", "idle", Format::kTime},
+                 {"idle_percent", "%", Format::kPercent},
+                 {"gaps", "gaps", Format::kCount},
+                 {"longest_gap_ns", "longest gap", Format::kTime},
+                 {"name", "device", Format::kName}}};
+    for (const DeviceUse& use : devices_) {
+      const std::int64_t watched = use.busy_ns + use.idle_ns;
+      std::int64_t longest = 0;
+      for (const Interval gap : use.gaps) longest = std::max(longest, gap.length());
+      table.rows.push_back(
+          {{use.busy_ns, share(use.busy_ns, watched), use.idle_ns, share(use.idle_ns, watched),
+            static_cast<std::int64_t>(use.gaps.size()), longest,
+            device_name(profile_, use.device)}});
+    }
+    return table;
+  }
+
+  // A kernel that was launched in several shapes shows the one that took the most time.
+  Table kernels() const {
+    Table table = work_table("gpu_kernels", "Kernels",
+                             {{"count", "count", Format::kCount},
+                              {"mean_ns", "mean", Format::kTime},
+                              {"longest_ns", "longest", Format::kTime},
+                              {"grid", "grid"},
+                              {"block", "block"},
+                              {"registers", "registers", Format::kCount},
+                              {"shared_bytes", "", Format::kBytes},
+                              {"name", "kernel", Format::kName}});
+    std::vector<GpuWork> by_name(subject_.symbols.size());
+    std::vector<proto::GpuOperationId> main_shape(by_name.size());
+    for (proto::GpuOperationId id = 0; id < by_operation_.size(); ++id) {
+      if (by_operation_[id].kernels == 0) continue;
+      const SymbolId name = subject_.symbols.of_operation(id);
+      if (by_operation_[id].time_ns >= by_operation_[main_shape[name]].time_ns)
+        main_shape[name] = id;
+      by_name[name] += by_operation_[id];
+    }
+    for (const std::size_t name : heaviest_of(table, by_name)) {
+      const GpuWork& work = by_name[name];
+      const proto::GpuOperation& shape = profile_.gpu_operations[main_shape[name]];
+      table.rows.push_back(
+          {cells_of(work, {work.kernels, work.time_ns / work.kernels, work.longest_ns,
+                           format_extent(shape.grid), format_extent(shape.block),
+                           std::int64_t{shape.registers}, std::int64_t{shape.shared_bytes},
+                           std::string(subject_.symbols[name].name)}),
+           Tone::kGpu});
+    }
+    return table;
+  }
+
+  Table copies() const {
+    Table table = work_table("gpu_copies", "Copies and memsets",
+                             {{"count", "count", Format::kCount},
+                              {"bytes", "bytes", Format::kBytes},
+                              {"bytes_per_second", "bandwidth", Format::kBytesPerSecond},
+                              {"name", "kind", Format::kName}});
+    std::vector<GpuWork> by_name(subject_.symbols.size());
+    for (proto::GpuOperationId id = 0; id < by_operation_.size(); ++id) {
+      if (by_operation_[id].kernels == 0)
+        by_name[subject_.symbols.of_operation(id)] += by_operation_[id];
+    }
+    for (const std::size_t name : heaviest_of(table, by_name)) {
+      const GpuWork& work = by_name[name];
+      const double rate = std::min(share(work.bytes, work.time_ns) * 1e7, 1e18);
+      const std::string_view bracketed = subject_.symbols[name].name;
+      table.rows.push_back(
+          {cells_of(work, {work.count(), work.bytes, static_cast<std::int64_t>(rate),
+                           std::string(bracketed.substr(1, bracketed.size() - 2))}),
+           Tone::kGpu});
+    }
+    return table;
+  }
+
+  Table launchers() const {
+    return by_word("gpu_launchers", "GPU time by launching word", by_launcher_);
+  }
+
+  Table capturers() const {
+    return by_word("gpu_capturers", "GPU time in graphs, by capturing word", by_capturer_);
+  }
+
+  Table labels() const {
+    Table table = counted_table("gpu_labels", "GPU time by label");
+    table.columns.push_back({"label", "label", Format::kName});
+    std::vector<GpuWork> nested = by_label_;
+    for (std::size_t id = nested.size() - 1; id > 0; --id)
+      nested[profile_.labels[id].parent] += nested[id];
+    nested[0] = {};
+    for (const std::size_t id : heaviest_of(table, nested)) {
+      table.rows.push_back({counted_cells(nested[id])});
+      table.rows.back().cells.emplace_back(label_path(profile_, id));
+    }
+    return table;
+  }
+
+  Table idle_causes(RowLimits limits) const {
+    const CallTree tree(subject_, weigh(subject_, blame_idle_time(profile_, devices_)));
+    return flat_table(subject_, tree,
+                      {.key = "gpu_idle",
+                       .title = "What the CPU was doing while the GPU sat idle",
+                       .metric = Metric::kGpuIdle,
+                       .limits = limits,
+                       .watched_ns = busy_ns_ + idle_ns_});
+  }
+
+  Table waits() const {
+    Table table{"gpu_waits",
+                "CPU time waiting for the GPU, by word",
+                {{"time_ns", "time", Format::kTime}, {"percent", "%", Format::kPercent}}};
+    add_symbol_columns(table);
+    const std::vector<SymbolId> words = launching_symbols(subject_);
+    std::vector<std::int64_t> time(subject_.symbols.size());
+    std::int64_t whole = 0;
+    for (const proto::Sample& sample : profile_.samples) {
+      if (sample.state != proto::State::kWaitingForGpu) continue;
+      const std::int64_t part = subject_.filter.part_of(sample).value_or(Interval{}).length();
+      time[words[sample.stack]] += part;
+      whole += part;
+    }
+    const auto value = [&](std::size_t id) { return time[id] == 0 ? -1 : time[id]; };
+    for (const std::size_t id : heaviest(table, time.size(), whole, limits_, value)) {
+      add_symbol_row(table, {time[id], share(time[id], whole)}, subject_.symbols[id]);
+    }
+    return table;
+  }
+
+ private:
+  static Table work_table(std::string_view key, std::string title,
+                          std::initializer_list<Column> rest) {
+    Table table{key,
+                std::move(title),
+                {{"time_ns", "time", Format::kTime}, {"percent", "%", Format::kPercent}}};
+    table.columns.insert(table.columns.end(), rest);
+    return table;
+  }
+
+  std::vector<Cell> cells_of(const GpuWork& work, std::initializer_list<Cell> rest) const {
+    std::vector<Cell> cells{work.time_ns, share(work.time_ns, all_.time_ns)};
+    cells.insert(cells.end(), rest);
+    return cells;
+  }
+
+  Table counted_table(std::string_view key, std::string title) const {
+    return work_table(key, std::move(title),
+                      {{"kernels", "kernels", Format::kCount},
+                       {"copies", all_.copies == 0 ? "" : "copies", Format::kCount},
+                       {"memsets", all_.memsets == 0 ? "" : "memsets", Format::kCount},
+                       {"bytes", all_.bytes == 0 ? "" : "bytes", Format::kBytes}});
+  }
+
+  std::vector<Cell> counted_cells(const GpuWork& work) const {
+    return cells_of(work, {work.kernels, work.copies, work.memsets, work.bytes});
+  }
+
+  std::vector<std::size_t> heaviest_of(Table& table, const std::vector<GpuWork>& work) const {
+    return heaviest(table, work.size(), all_.time_ns, limits_,
+                    [&](std::size_t i) { return work[i].count() == 0 ? -1 : work[i].time_ns; });
+  }
+
+  Table by_word(std::string_view key, std::string title, const std::vector<GpuWork>& work) const {
+    Table table = counted_table(key, std::move(title));
+    add_symbol_columns(table);
+    for (const std::size_t id : heaviest_of(table, work)) {
+      add_symbol_row(table, counted_cells(work[id]), subject_.symbols[id]);
+    }
+    return table;
+  }
+
+  const Subject& subject_;
+  const proto::Profile& profile_;
+  RowLimits limits_;
+  std::vector<DeviceUse> devices_;
+  std::int64_t busy_ns_ = 0;
+  std::int64_t idle_ns_ = 0;
+  GpuWork all_;
+  std::vector<GpuWork> by_operation_;
+  std::vector<GpuWork> by_launcher_;  // By symbol.
+  std::vector<GpuWork> by_capturer_;
+  std::vector<GpuWork> by_label_;
+};
+
+}  // namespace
+
+void add_gpu_tables(Document& document, const Subject& subject, RowLimits limits, bool in_full) {
+  const GpuReport report(subject, limits);
+  const auto add = [&](Table table) {
+    if (table.rows.empty()) table.title.clear();
+    document.tables.push_back(std::move(table));
+  };
+  document.records.push_back(report.totals());
+  const std::string no_work = "the profile holds no GPU work";
+  if (subject.profile.gpu_records.empty() && std::ranges::count(document.notes, no_work) == 0) {
+    document.notes.push_back(no_work);
+  }
+  add(report.devices());
+  if (in_full) {
+    add(report.kernels());
+    add(report.copies());
+  }
+  add(report.launchers());
+  if (!in_full) return;
+  add(report.capturers());
+  add(report.labels());
+  add(report.waits());
+  add(report.idle_causes(limits));
+}
+
+}  // namespace cofactor::tools

@@ -1,0 +1,169 @@
+#include <map>
+#include <set>
+#include <stdexcept>
+
+#include "tools/report/sections.hpp"
+
+namespace cofactor::tools {
+namespace {
+
+struct SourceLine {
+  SymbolId id = 0;  // In the tree of lines; 0 if no frame is on it.
+  std::optional<std::string_view> text;
+};
+
+using LinesOfFile = std::map<std::uint64_t, SourceLine>;
+using LinesOfWord = std::map<proto::StringId, LinesOfFile>;
+
+bool answers_to(const Symbol& symbol, std::string_view word) {
+  // A C++ function may be named without its parameters.
+  return word == symbol.name ||
+         word == std::string(symbol.module) + ":" + std::string(symbol.name) ||
+         (symbol.kind == SymbolKind::kNative &&
+          word == symbol.name.substr(0, symbol.name.find('(')));
+}
+
+std::vector<SymbolId> find_words(const Symbols& symbols, const std::string& word) {
+  constexpr std::size_t kMaxSuggestions = 5;
+  std::vector<SymbolId> found;
+  std::vector<std::string> similar;
+  for (SymbolId id = 1; id < symbols.size(); ++id) {
+    if (symbols[id].kind >= SymbolKind::kMarker) continue;
+    if (answers_to(symbols[id], word)) found.push_back(id);
+    if (similar.size() < kMaxSuggestions && symbols[id].name.find(word) != std::string_view::npos) {
+      similar.push_back("'" + symbols.full_name(id) + "'");
+    }
+  }
+  if (!found.empty()) return found;
+  throw std::runtime_error("no stack in the profile has the word '" + word + "'" +
+                           (similar.empty() ? "" : "; did you mean " + join(similar, ", ") + "?"));
+}
+
+// Gives their text to the lines that have time, and adds the rest of the word's definitions.
+void add_source_text(const Subject& subject, SymbolId word, LinesOfWord& files) {
+  const proto::Profile& profile = subject.profile;
+  std::set<std::tuple<proto::StringId, std::uint64_t, std::uint64_t>> definitions;
+  for (proto::FunctionId id = 0; id < profile.functions.size(); ++id) {
+    const proto::Function& function = profile.functions[id];
+    if (subject.symbols.of_function(id) != word) continue;
+    definitions.emplace(function.file, function.first_line, function.last_line);
+  }
+  const auto defines = [&](proto::StringId file, std::uint64_t line) {
+    const auto after = definitions.upper_bound({file, line, UINT64_MAX});
+    return after != definitions.begin() && std::get<0>(*std::prev(after)) == file &&
+           line <= std::get<2>(*std::prev(after));
+  };
+  for (const proto::Source& source : profile.sources) {
+    const auto file = files.find(source.file);
+    if (file == files.end()) continue;
+    std::string_view rest = source.text;
+    for (std::uint64_t line = source.first_line; !rest.empty(); ++line) {
+      const std::size_t end = std::min(rest.find('\n'), rest.size());
+      if (defines(source.file, line) || file->second.contains(line)) {
+        file->second[line].text = rest.substr(0, end);
+      }
+      rest.remove_prefix(std::min(end + 1, rest.size()));
+    }
+  }
+}
+
+std::string as_displayed(std::string_view line) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  std::string text;
+  for (const char byte : line) {
+    text.append(byte == '\t' ? 4 - text.size() % 4 : 1, byte == '\t' ? ' ' : byte);
+  }
+  return text;
+}
+
+class LineReport {
+ public:
+  // Builds a call tree whose symbols are the word's lines, and one more for all other frames.
+  LineReport(const Subject& subject, SymbolId word, std::span<const Weight> weights)
+      : subject_(subject), word_(subject.symbols[word]) {
+    const proto::Profile& profile = subject.profile;
+    constexpr SymbolId kOtherFrame = Symbols::kNotSampled + 1;
+    SymbolId next_id = kOtherFrame + 1;
+    std::vector<SymbolId> of_frames = subject.symbols.of_frames();
+    for (proto::FrameId id = 0; id < of_frames.size(); ++id) {
+      const proto::Frame& frame = profile.frames[id];
+      if (subject.symbols.of_function(frame.function) == word) {
+        SourceLine& line = files_[profile.functions[frame.function].file][frame.line];
+        if (line.id == 0) line.id = next_id++;
+        of_frames[id] = line.id;
+      } else if (of_frames[id] != 0) {
+        of_frames[id] = kOtherFrame;
+      }
+    }
+    const CallTree tree(Paths(profile, of_frames), weights);
+    amounts_ = tree.flat(next_id);
+    whole_ = tree.total().value;
+    add_source_text(subject, word, files_);
+  }
+
+  void add_to(std::vector<Table>& tables, Table& json) const {
+    for (const auto& [file, lines] : files_) tables.push_back(table_of(file, lines, json));
+  }
+
+ private:
+  Table table_of(proto::StringId file, const LinesOfFile& lines, Table& json) const {
+    const std::string& path = subject_.profile.strings[file];
+    const Format format = format_of(subject_.metric);
+    Table table{"",
+                std::string(metric_title(subject_.metric)) + " by line of " +
+                    std::string(word_.name) + (path.empty() ? "" : ", in " + path),
+                {{"", "self", format},
+                 {"", "%", Format::kPercent},
+                 {"", "total", format},
+                 {"", "%", Format::kPercent},
+                 {"", "line", Format::kNumber},
+                 {"", "source"}},
+                {},
+                "The profile holds no source for this word."};
+    for (const auto& [number, line] : lines) {
+      const std::int64_t self = amounts_[line.id].self.value;
+      const std::int64_t total = amounts_[line.id].total.value;
+      const auto line_number = static_cast<std::int64_t>(number);
+      if (total == 0 && !line.text) continue;
+      if (line.text) table.footer.clear();
+      json.rows.push_back({{std::string(word_.name), std::string(word_.module), path, line_number,
+                            self, total, line.text ? Cell(std::string(*line.text)) : Cell()}});
+      Row row{{self, share(self, whole_), total, share(total, whole_),
+               number == 0 ? Cell("?") : Cell(line_number), as_displayed(line.text.value_or(""))}};
+      if (total == 0) std::fill_n(row.cells.begin(), 4, Cell());
+      table.rows.push_back(std::move(row));
+    }
+    return table;
+  }
+
+  const Subject& subject_;
+  const Symbol& word_;
+  LinesOfWord files_;
+  std::vector<SelfAndTotal> amounts_;
+  std::int64_t whole_ = 0;
+};
+
+}  // namespace
+
+void add_line_tables(Document& document, const Subject& subject, std::vector<Weight> weights,
+                     const std::vector<std::string>& words) {
+  constexpr std::size_t kMaxNamesakes = 100;  // Each costs a pass over the stacks.
+  // A line's own time includes the kernels that it launches and the objects that it allocates.
+  for (Weight& weight : weights) weight.leaf = 0;
+  Table json{"lines", "", {}};
+  for (const char* key : {"name", "module", "file", "line", "self", "total", "source"}) {
+    json.columns.push_back({key, ""});
+  }
+  for (const std::string& name : words) {
+    const std::vector<SymbolId> found = find_words(subject.symbols, name);
+    if (found.size() > kMaxNamesakes) {
+      throw std::runtime_error("more than 100 words are named '" + name +
+                               "'; give VOCABULARY:NAME");
+    }
+    for (const SymbolId word : found)
+      LineReport(subject, word, weights).add_to(document.tables, json);
+  }
+  document.tables.push_back(std::move(json));
+}
+
+}  // namespace cofactor::tools

@@ -1,0 +1,75 @@
+#include "tools/report/report.hpp"
+
+#include "tools/report/sections.hpp"
+
+namespace cofactor::tools {
+namespace {
+
+constexpr std::size_t kSummaryWords = 20;
+constexpr std::size_t kSummaryRows = 10;
+
+ReportOptions at_most(ReportOptions options, std::size_t rows) {
+  if (options.for_people && options.limits.max_rows == 0) options.limits.max_rows = rows;
+  return options;
+}
+
+Table word_table(const Subject& subject, std::vector<Weight> weights,
+                 const ReportOptions& options) {
+  // Bytes belong to the word that allocated them; the classes have a table of their own.
+  if (subject.metric == Metric::kAllocation) {
+    for (Weight& weight : weights) weight.leaf = 0;
+  }
+  return flat_table(subject, CallTree(subject, weights),
+                    {"words", std::string(metric_title(subject.metric)) + " by word",
+                     subject.metric, options.limits, options.sort_by_total});
+}
+
+void add_summary(Document& document, const Subject& subject, std::vector<Weight> weights,
+                 const ReportOptions& options) {
+  const ReportOptions brief = at_most(options, kSummaryRows);
+  add_time_overview(document, subject, brief);
+  document.tables.push_back(
+      word_table(subject, std::move(weights), at_most(options, kSummaryWords)));
+  if (!subject.profile.allocations.empty()) {
+    document.tables.push_back(class_table(subject, brief.limits));
+  }
+  if (!subject.profile.gpu_records.empty()) add_gpu_tables(document, subject, brief.limits, false);
+}
+
+}  // namespace
+
+void note_hidden_rows(Table& table, std::size_t hidden) {
+  if (hidden == 0) return;
+  table.footer = "… and " + format_count(static_cast<std::int64_t>(hidden)) + " more";
+}
+
+Document make_report(const proto::Profile& profile, const Selection& selection,
+                     const ReportOptions& options) {
+  const Subject subject(profile, selection);
+  std::vector<Weight> weights = weigh(subject, subject.metric);
+  std::int64_t total = 0;
+  for (const Weight& weight : weights) total += weight.amount.value;
+
+  Document document;
+  add_heading(document, subject, total);
+  const bool trees = options.top_down || options.bottom_up;
+  if (!options.flat && !trees && !options.gpu && options.lines.empty()) {
+    add_summary(document, subject, std::move(weights), options);
+    return document;
+  }
+  if (options.flat) document.tables.push_back(word_table(subject, weights, options));
+  if (trees) {
+    const CallTree tree(subject, weights);
+    if (options.top_down) document.tables.push_back(top_down_table(subject, tree, options));
+    if (options.bottom_up) document.tables.push_back(bottom_up_table(subject, tree, options));
+    for (const Table& table : document.tables) {
+      if (table.rows.size() < TreeLimits::kMaxRows) continue;
+      document.warnings.emplace_back("a table stops at 1,000,000 rows; raise --threshold");
+    }
+  }
+  if (!options.lines.empty()) add_line_tables(document, subject, std::move(weights), options.lines);
+  if (options.gpu) add_gpu_tables(document, subject, at_most(options, kSummaryWords).limits, true);
+  return document;
+}
+
+}  // namespace cofactor::tools

@@ -1,0 +1,109 @@
+#include "tools/report/selection.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <set>
+#include <stdexcept>
+
+#include "tools/report/text.hpp"
+
+namespace cofactor::tools {
+namespace {
+
+[[noreturn]] void refuse_unknown(const std::string& what, const std::string& wanted,
+                                 const std::set<std::string>& choices) {
+  constexpr std::size_t kMaxListed = 12;
+  std::vector<std::string> listed;
+  for (const std::string& choice : choices) {
+    listed.push_back(listed.size() < kMaxListed ? "'" + choice + "'" : "...");
+    if (listed.size() > kMaxListed) break;
+  }
+  throw std::runtime_error("the profile has no " + what + " '" + wanted + "'; it has " +
+                           (listed.empty() ? "none" : join(listed, ", ")));
+}
+
+// Marks the threads or processes that one of `wanted` names, or all of them if none is wanted.
+template <typename Entry, typename Id>
+std::vector<char> mark_named(const proto::Profile& profile, const std::vector<Entry>& table,
+                             Id Entry::*id, const std::vector<std::string>& wanted,
+                             const std::string& what) {
+  std::vector<char> marks(table.size(), wanted.empty() ? 1 : 0);
+  for (const std::string& name : wanted) {
+    bool found = false;
+    std::set<std::string> choices;
+    for (std::size_t i = 1; i < table.size(); ++i) {
+      const std::string& own_name = profile.strings[table[i].name];
+      const std::string own_id = std::to_string(table[i].*id);
+      choices.insert(own_name.empty() ? own_id : own_name);
+      if (name != own_name && name != own_id) continue;
+      marks[i] = 1;
+      found = true;
+    }
+    if (!found) refuse_unknown(what, name, choices);
+  }
+  return marks;
+}
+
+std::vector<char> mark_labelled(const proto::Profile& profile,
+                                const std::vector<std::string>& wanted) {
+  std::vector<char> marks(profile.labels.size(), 1);
+  for (const std::string& text : wanted) {
+    std::vector<char> has(marks.size(), 0);
+    std::set<std::string> choices;
+    for (std::size_t i = 1; i < has.size(); ++i) {
+      const proto::Label label = profile.labels[i];
+      choices.insert(profile.strings[label.text]);
+      has[i] = profile.strings[label.text] == text ? 1 : has[label.parent];
+    }
+    if (!choices.contains(text)) refuse_unknown("label", text, choices);
+    for (std::size_t i = 0; i < has.size(); ++i) marks[i] = std::min(marks[i], has[i]);
+  }
+  return marks;
+}
+
+}  // namespace
+
+std::string_view metric_name(Metric metric) {
+  constexpr std::array kNames{"wall", "cpu", "gpu", "gpu-idle", "alloc"};
+  return kNames[static_cast<std::size_t>(metric)];
+}
+
+std::string_view metric_title(Metric metric) {
+  constexpr std::array kTitles{"Wall time", "CPU time", "GPU time", "GPU idle time", "Allocation"};
+  return kTitles[static_cast<std::size_t>(metric)];
+}
+
+Metric Selection::metric_for(const proto::Profile& profile) const {
+  return metric.value_or(profile.info.clock == proto::Clock::kCpu ? Metric::kCpu : Metric::kWall);
+}
+
+bool Selection::filters() const { return !describe_filters().empty(); }
+
+std::string Selection::describe_filters() const {
+  std::vector<std::string> parts;
+  if (!threads.empty()) parts.push_back("thread " + join(threads, " or "));
+  if (!processes.empty()) parts.push_back("process " + join(processes, " or "));
+  if (!labels.empty()) parts.push_back("label " + join(labels, " and "));
+  if (from_ns) parts.push_back("from " + format_time(*from_ns));
+  if (to_ns) parts.push_back("to " + format_time(*to_ns));
+  return join(parts, ", ");
+}
+
+Filter::Filter(const proto::Profile& profile, const Selection& selection)
+    : threads_(
+          mark_named(profile, profile.threads, &proto::Thread::id, selection.threads, "thread")),
+      labels_(mark_labelled(profile, selection.labels)),
+      range_{selection.from_ns.value_or(std::numeric_limits<std::int64_t>::min()),
+             selection.to_ns.value_or(std::numeric_limits<std::int64_t>::max())} {
+  const std::vector<char> processes =
+      mark_named(profile, profile.processes, &proto::Process::pid, selection.processes, "process");
+  for (std::size_t i = 0; i < threads_.size(); ++i) {
+    threads_[i] = std::min(threads_[i], processes[profile.threads[i].process]);
+  }
+  if (range_.end_ns <= range_.start_ns) {
+    throw std::runtime_error("the time range is empty: " + selection.describe_filters());
+  }
+}
+
+}  // namespace cofactor::tools

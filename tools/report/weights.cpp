@@ -1,0 +1,153 @@
+#include "tools/report/weights.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "proto/table_index.hpp"
+#include "tools/report/gpu_idle.hpp"
+
+namespace cofactor::tools {
+namespace {
+
+struct WeightKey {
+  proto::StackId stack = 0;
+  SymbolId leaf = 0;
+  proto::ThreadId thread = 0;
+  proto::LabelId label = 0;
+  TimeKind kind = TimeKind::kVm;
+  bool operator==(const WeightKey&) const = default;
+};
+
+struct WeightKeyHash {
+  std::uint64_t operator()(const WeightKey& key) const {
+    return proto::hash_fields(key.stack, key.leaf, key.thread, key.label, key.kind);
+  }
+};
+
+// Adds up events. Most have only a stack to tell them apart, and need no search.
+class Tally {
+ public:
+  Tally(const proto::Profile& profile, Detail detail)
+      : detail_(detail), stacks_(profile.stacks.size()) {}
+
+  template <typename Event>
+  void add(const Event& event, SymbolId leaf, TimeKind kind, std::int64_t count, Amount amount) {
+    Sum& sum = detail_ == Detail::kOrigins
+                   ? find({event.stack, leaf, event.thread, event.label, kind})
+               : leaf != 0 ? find({event.stack, leaf})
+                           : find(event.stack);
+    sum.count += count;
+    sum.amount += amount;
+  }
+
+  std::vector<Weight> weights() const {
+    std::vector<Weight> weights;
+    const auto add = [&](const WeightKey& key, const Sum& sum) {
+      if (sum.count == 0 && sum.amount.value == 0) return;
+      weights.push_back(
+          {key.stack, key.leaf, key.thread, key.label, key.kind, sum.count, sum.amount});
+    };
+    for (proto::StackId stack = 0; stack < by_stack_.size(); ++stack)
+      add({stack}, by_stack_[stack]);
+    for (std::size_t i = 0; i < by_key_.size(); ++i) add(keys_[i], by_key_[i]);
+    return weights;
+  }
+
+ private:
+  struct Sum {
+    std::int64_t count = 0;
+    Amount amount;
+  };
+
+  Sum& find(proto::StackId stack) {
+    if (by_stack_.empty()) by_stack_.resize(stacks_);
+    return by_stack_[stack];
+  }
+
+  Sum& find(const WeightKey& key) {
+    const std::uint32_t id = index_.intern(keys_, key);
+    if (id >= by_key_.size()) by_key_.resize(id + 1);
+    return by_key_[id];
+  }
+
+  Detail detail_;
+  std::size_t stacks_;
+  std::vector<Sum> by_stack_;
+  std::vector<WeightKey> keys_{1};
+  std::vector<Sum> by_key_;
+  proto::TableIndex<WeightKey, WeightKeyHash> index_;
+};
+
+// `value` as counted in steps of `step`, each an independent draw.
+Amount sampled(std::int64_t value, std::uint64_t step) {
+  const auto amount = static_cast<double>(value);
+  return {value, amount * std::min(amount, static_cast<double>(step))};
+}
+
+void tally_samples(const Subject& subject, Metric metric, Tally& tally) {
+  const std::uint64_t period = subject.profile.info.period_ns();
+  for (const proto::Sample& sample : subject.profile.samples) {
+    if (!counts_towards(metric, subject.profile, sample)) continue;
+    const auto part = subject.filter.part_of(sample);
+    if (!part) continue;
+    // A wait is measured, but one signal may stand for several ticks of running.
+    const std::uint64_t step = sample.state == proto::State::kRunning ? sample.weight_ns : period;
+    tally.add(sample, 0, time_kind(sample), 1, sampled(part->length(), step));
+  }
+}
+
+void tally_gpu_records(const Subject& subject, Tally& tally) {
+  for (const proto::GpuRecord& record : subject.profile.gpu_records) {
+    if (const auto part = subject.filter.part_of(record)) {
+      tally.add(record, subject.symbols.of_operation(record.operation), {}, 1, {part->length()});
+    }
+  }
+}
+
+void tally_allocations(const Subject& subject, Tally& tally) {
+  const std::uint64_t interval = subject.profile.info.allocation_interval;
+  for (const proto::Allocation& allocation : subject.profile.allocations) {
+    if (!subject.filter.admits(allocation)) continue;
+    tally.add(allocation, subject.symbols.of_class(allocation.class_name), {},
+              static_cast<std::int64_t>(allocation.objects),
+              sampled(static_cast<std::int64_t>(allocation.bytes), interval));
+  }
+}
+
+}  // namespace
+
+std::vector<Weight> weigh(const Subject& subject, Metric metric, Detail detail) {
+  const proto::Profile& profile = subject.profile;
+  if (metric == Metric::kGpuIdle) {
+    return weigh(subject, blame_idle_time(profile, device_use(profile, subject.filter)), detail);
+  }
+  Tally tally(profile, detail);
+  if (metric == Metric::kGpu) {
+    tally_gpu_records(subject, tally);
+  } else if (metric == Metric::kAllocation) {
+    tally_allocations(subject, tally);
+  } else {
+    tally_samples(subject, metric, tally);
+  }
+  return tally.weights();
+}
+
+std::vector<Weight> weigh(const Subject& subject, const IdleBlame& blame, Detail detail) {
+  const proto::Profile& profile = subject.profile;
+  Tally tally(profile, detail);
+  for (std::size_t i = 0; i < profile.samples.size(); ++i) {
+    const proto::Sample& sample = profile.samples[i];
+    const auto share = static_cast<std::int64_t>(blame.by_sample[i]);
+    if (share == 0 || !subject.filter.admits(sample.thread, sample.label)) continue;
+    const bool running = sample.state == proto::State::kRunning;
+    tally.add(sample, 0, time_kind(sample), 1,
+              sampled(share, running ? share : profile.info.period_ns()));
+  }
+  if (subject.filter.admits(0, 0)) {
+    tally.add(proto::Sample{}, Symbols::kNotSampled, TimeKind::kWaiting, 0,
+              {static_cast<std::int64_t>(blame.not_sampled)});
+  }
+  return tally.weights();
+}
+
+}  // namespace cofactor::tools
