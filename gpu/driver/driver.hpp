@@ -2,10 +2,18 @@
 // no toolkit; tests/gpu/driver_abi_test.cpp checks the constants against cuda.h.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
 #include "gpu/driver/error.hpp"
+
+namespace cofactor::gpu {
+
+// Told when a thread starts and stops polling the GPU, which a profiler cannot tell from work.
+inline std::atomic<void (*)(bool waiting)> wait_observer{};
+
+}  // namespace cofactor::gpu
 
 namespace cofactor::gpu::cu {
 
