@@ -1,0 +1,7 @@
+cofactor_layer_include_dir(tools tools_include_dir)
+
+add_executable(profiler_sample_cost sample_cost.cpp)
+target_include_directories(profiler_sample_cost PRIVATE ${tools_include_dir})
+target_link_libraries(profiler_sample_cost PRIVATE cofactor_profiler)
+
+add_custom_target(bench_profiler COMMAND profiler_sample_cost USES_TERMINAL)
