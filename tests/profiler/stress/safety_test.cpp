@@ -166,7 +166,26 @@ TEST(Safety, ASignalPendingAtExecIsHarmless) {
   }
 }
 
-TEST(Safety, ManyStartsAndStopsBesideABusyThread) {
+TEST(Safety, NoSignalAfterStopDoesHarm) {
+  in_child([] {
+    Channel* channel = create_private_channel();
+    const auto sampled_work = [] {
+      agent::thread_started(nullptr);
+      spin_rounds(50'000);
+      sched_yield();
+    };
+    const Storm first(sampled_work);
+    const Storm second(sampled_work);
+    for (int i = 0; i < (kThreadSanitizer ? 500 : 10'000); ++i) {
+      ASSERT_EQ(agent::start(*channel, {.rate = COFACTOR_MAX_RATE, .find_threads = false}), 0);
+      spin_rounds(i % 16 * 10'000L);
+      ASSERT_TRUE(agent::stop());
+    }
+    EXPECT_EQ(timer_count() + perf_event_count(), 0);
+  });
+}
+
+TEST(Safety, ManySessionsBesideABusyThreadLeaveNothingBehind) {
   in_child([] {
     const Storm busy([] {
       spin_rounds(20'000);
@@ -174,7 +193,7 @@ TEST(Safety, ManyStartsAndStopsBesideABusyThread) {
     });
     record(kTopRateWall, [] {});
     const size_t descriptors = entries_in("/proc/self/fd");
-    for (int i = 0; i < (kThreadSanitizer ? 100 : 10'000); ++i) {
+    for (int i = 0; i < (kThreadSanitizer ? 50 : 300); ++i) {
       const Session session(kTopRateWall);
       spin_rounds(i % 16 * 10'000L);
     }

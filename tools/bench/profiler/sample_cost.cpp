@@ -19,7 +19,7 @@ using profiler::agent::monotonic_now;
 using profiler::agent::read_clock;
 
 constexpr int kRate = 1000;
-constexpr int kRounds = 10;
+constexpr int kRounds = 60;
 
 // A runtime's stack. Its innermost frames change all the time, as a real program's do.
 constexpr size_t kChangingFrames = 8;
@@ -61,17 +61,21 @@ template <int kKind = 0>
   asm volatile("" : : "i"(kKind));
 }
 
-void collect_gaps(int64_t span, std::vector<int64_t>& gaps) {
-  for (int64_t last = monotonic_now(), end = last + span; last < end;) {
-    const int64_t now = monotonic_now();
-    if (now - last > 1000) gaps.push_back(now - last);
-    last = now;
-  }
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values.empty() ? 0 : values[values.size() / 2];
 }
 
-double median(std::vector<int64_t>& values) {
-  std::ranges::sort(values);
-  return static_cast<double>(values[values.size() / 2]);
+// In microseconds.
+double median_gap(int64_t span) {
+  std::vector<double> gaps;
+  gaps.reserve(10'000);
+  for (int64_t last = monotonic_now(), end = last + span; last < end;) {
+    const int64_t now = monotonic_now();
+    if (now - last > 2000) gaps.push_back(static_cast<double>(now - last) / 1000);
+    last = now;
+  }
+  return median(gaps);
 }
 
 int64_t others_cpu() {
@@ -82,32 +86,31 @@ int64_t others_cpu() {
 void measure_samples(const char* name, size_t vm_depth, int native_depth, proto::Clock clock) {
   use_runtime(vm_depth);
   const profiler::RecordingOptions options{.rate = kRate, .clock = clock, .path = "/dev/null"};
-  std::vector<int64_t> floor;
-  std::vector<int64_t> ours;
+  std::vector<double> floor;
+  std::vector<double> extra;
   int64_t others = 0;
   int64_t own = 0;
   at_native_depth(native_depth, [&] {
     for (int round = 0; round < kRounds; ++round) {
       {
         const bench::EmptyHandler handler(kRate);
-        collect_gaps(100 * kMillisecond, floor);
+        floor.push_back(median_gap(30 * kMillisecond));
       }
       const profiler::Session session(options);
-      collect_gaps(100 * kMillisecond, ours);
+      extra.push_back(median_gap(30 * kMillisecond) - floor.back());
     }
     // The other threads wake too seldom for short rounds, and start by reading symbols.
     const profiler::Session session(options);
-    std::vector<int64_t> unused;
-    collect_gaps(1000 * kMillisecond, unused);
+    median_gap(1000 * kMillisecond);
     others = -others_cpu();
     own = -read_clock(CLOCK_THREAD_CPUTIME_ID);
-    collect_gaps(2400 * kMillisecond, unused);
+    median_gap(2400 * kMillisecond);
     others += others_cpu();
     own += read_clock(CLOCK_THREAD_CPUTIME_ID);
   });
-  const double handler = (median(ours) - median(floor)) / 1000;
+  const double handler = median(extra);
   const double collector = 1e6 / kRate * static_cast<double>(others) / static_cast<double>(own);
-  printf("%-28s %10.1f %10.1f %10.1f %10.1f\n", name, median(floor) / 1000, handler, collector,
+  printf("%-28s %10.1f %10.1f %10.1f %10.1f\n", name, median(floor), handler, collector,
          handler + collector);
 }
 
@@ -116,12 +119,12 @@ void measure_captures(const char* name, size_t vm_depth, int native_depth) {
   use_runtime(vm_depth);
   const profiler::Session session({.rate = 1});
   asm volatile("mov %%rsp, %0" : "=r"(native_limit));
-  std::vector<int64_t> times;
+  std::vector<double> times;
   at_native_depth(native_depth, [&] {
     for (int round = 0; round < 5; ++round) {
       const int64_t start = read_clock(CLOCK_THREAD_CPUTIME_ID);
       for (int i = 0; i < kCaptures; ++i) profiler::agent::capture_stack();
-      times.push_back(read_clock(CLOCK_THREAD_CPUTIME_ID) - start);
+      times.push_back(static_cast<double>(read_clock(CLOCK_THREAD_CPUTIME_ID) - start));
     }
   });
   printf("%-28s %10.2f\n", name, median(times) / kCaptures / 1000);
