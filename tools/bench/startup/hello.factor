@@ -1,0 +1,3 @@
+USING: io ;
+
+"Hello, world" print
