@@ -35,7 +35,8 @@ IN: concurrency.tests
 { V{ 1 2 3 } } [
     V{ } clone dup '[ _ dup length 1 + over push length 3 < ] "server" spawn-server drop settle
 ] unit-test
-{ t } [ <promise> dup '[ f sleep-until t _ fulfill ] "sleeper" spawn yield interrupt ?promise ] unit-test
+{ t } [ <promise> dup
+    '[ f sleep-until t _ fulfill ] "sleeper" spawn yield interrupt ?promise ] unit-test
 { 1 } [ settle threads assoc-size ] unit-test
 [ <mailbox> mailbox-get ] [ deadlock? ] must-fail-with
 

@@ -46,15 +46,18 @@ FUNCTION: bit-fields bump_bits ( bit-fields b )
 
 { S{ floats f 2.0 4.0 6.0 } } [ S{ floats f 1 2 3 } 2 scale_floats ] unit-test
 { 66 3.0 } [ "A" S{ mixed f 1 1.5 } bump_mixed [ count>> ] [ weight>> ] bi ] unit-test
-{ long-array{ 5 4 3 2 1 } } [ long-array{ 1 2 3 4 5 } large <struct-boa> reverse_large values>> ] unit-test
+{ long-array{ 5 4 3 2 1 } }
+[ long-array{ 1 2 3 4 5 } large <struct-boa> reverse_large values>> ] unit-test
 { S{ color f 254 253 252 } } [ S{ color f 1 2 3 } invert_color ] unit-test
 { 0x3f800000 } [ S{ pun { real 1.0 } } pun_bits ] unit-test
 { S{ packed f 2 1001 } 5 } [ S{ packed f 1 1000 } bump_packed packed heap-size ] unit-test
-{ { 7 -6 1001 } 8 } [ S{ bit-fields f 6 -5 1000 } bump_bits struct-slot-values bit-fields heap-size ] unit-test
+{ { 7 -6 1001 } 8 } [ S{ bit-fields f 6 -5 1000 } bump_bits struct-slot-values bit-fields heap-size
+    ] unit-test
 [ B{ 1 } invert_color ] must-fail
 
 { 2 f } [
-    [ node malloc-struct &free 2 >>value node <struct> swap >>next next>> [ value>> ] [ next>> ] bi ]
+    [ node malloc-struct &free 2 >>value node <struct> swap >>next next>> [ value>> ]
+        [ next>> ] bi ]
     with-destructors
 ] unit-test
 [ node <struct> dup >>next ] [ movable-memory? ] must-fail-with
@@ -63,12 +66,14 @@ FUNCTION: bit-fields bump_bits ( bit-fields b )
 [ B{ 1 2 3 } int cast-array ] must-fail
 [ B{ 1 2 3 4 } 2 <direct-int-array> ] must-fail
 
-{ 7 32 } [ 2 <mixed-array> dup second 7 >>count drop [ second count>> ] [ byte-length ] bi ] unit-test
+{ 7 32 } [ 2 <mixed-array> dup second 7 >>count drop [ second count>> ]
+    [ byte-length ] bi ] unit-test
 { "double-array{ 1.0 2.5 }" } [ double-array{ 1 2.5 } unparse ] unit-test
 { int-array{ 1 2 } } [ int-array{ 1 2 } dup clone 9 0 rot set-nth ] unit-test
 { { 0 5 } } [ [ 2 int malloc-array &free 5 1 pick set-nth >array ] with-destructors ] unit-test
 { "λx" } [ "λx" utf16le string>alien utf16le alien>string ] unit-test
-{ 3 } [ { int } [ 3 over 0 set-alien-signed-4 dup alien-address drop int deref ] with-scoped-allocation ] unit-test
+{ 3 } [ { int } [ 3 over 0 set-alien-signed-4 dup alien-address drop int deref ]
+    with-scoped-allocation ] unit-test
 { 0xffffffffffffffff } [ -1 <alien> alien-address ] unit-test
 
 ENUM: level < uchar quiet { loud 7 } ;
@@ -98,7 +103,8 @@ FUNCTION: void fill_after ( action function, void* buffer )
 { t f } [ [ drop in-callback? 1 0 ? ] int-function 0 apply_int 2 = in-callback? ] unit-test
 { 8 } [ [ drop [ 7 throw ] [ ] recover ] int-function 0 apply_int ] unit-test
 [ [ "inner" throw ] int-function 0 apply_int ] [ "inner" = ] must-fail-with
-[ [ [ "deep" throw ] int-function swap apply_int ] int-function 0 apply_int ] [ "deep" = ] must-fail-with
+[ [ [ "deep" throw ] int-function swap apply_int ] int-function 0 apply_int ]
+[ "deep" = ] must-fail-with
 [ [ drop ] int-function 0 apply_int ] must-fail
 { V{ 2 11 } } [
     [let V{ } clone :> log

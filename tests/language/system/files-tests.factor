@@ -4,19 +4,26 @@ io.encodings.utf8 io.files io.files.info io.pathnames io.streams.byte-array io.s
 make math namespaces sequences sorting strings tools.test ;
 IN: files.tests
 
-{ "a/c" "/c" "a/b" "../x" } [ "a/b" "../c" append-path "/" "c" append-path "a" "./b" append-path ".." "x" append-path ] unit-test
+{ "a/c" "/c" "a/b" "../x" }
+[ "a/b" "../c" append-path "/" "c" append-path "a" "./b" append-path ".." "x" append-path
+    ] unit-test
 { "./" "a/" "b" } [ "a" parent-directory "a/b/" parent-directory "a/b/" file-name ] unit-test
-{ "/a/c" "../b" "." } [ "/../a/./b/../c" canonicalize-path "a/../../b" canonicalize-path "a/.." canonicalize-path ] unit-test
+{ "/a/c" "../b" "." }
+[ "/../a/./b/../c" canonicalize-path "a/../../b" canonicalize-path "a/.." canonicalize-path
+    ] unit-test
 { "/x/y" { "x" "y" } } [ "/x" [ "y" absolute-path P" y" path-components ] with-directory ] unit-test
 
-{ "é" f } [ "é" "COFACTOR_TEST" [ "COFACTOR_TEST" os-env ] with-os-env "COFACTOR_TEST" os-env ] unit-test
+{ "é" f } [ "é" "COFACTOR_TEST"
+    [ "COFACTOR_TEST" os-env ] with-os-env "COFACTOR_TEST" os-env ] unit-test
 
 { B{ 255 254 97 0 } "a" } [ "a" utf16 encode B{ 254 255 0 97 } utf16 decode ] unit-test
 { "a😀" { 65533 } } [ "a😀" utf16be encode utf16be decode B{ 0 220 } utf16le decode >array ] unit-test
 { B{ 233 } "é" } [ "é" latin1 encode B{ 233 } latin1 decode ] unit-test
-{ 233 "€" "x" } [ "é€\r\nx" utf8 encode utf8 [ read1 readln read-contents ] with-byte-reader ] unit-test
+{ 233 "€" "x" } [ "é€\r\nx" utf8 encode utf8
+    [ read1 readln read-contents ] with-byte-reader ] unit-test
 { "a" 8364 } [ "a€b" utf8 encode utf8 [ "€" read-until ] with-byte-reader ] unit-test
-{ 1 "é" } [ B{ 1 195 169 } binary [ read1 utf8 decode-input read-contents ] with-byte-reader ] unit-test
+{ 1 "é" } [ B{ 1 195 169 } binary
+    [ read1 utf8 decode-input read-contents ] with-byte-reader ] unit-test
 { "ab" t } [ "ab" [ 4 0 <string> read-into [ >string ] dip ] with-string-reader ] unit-test
 
 TUPLE: countdown n ;
@@ -48,7 +55,8 @@ M: countdown stream-read1 dup n>> 0 > [ [ 1 - ] change-n n>> ] [ drop f ] if ;
 ] unit-test
 { { "b" "a" } } [
     [| path |
-        { "a" "b" } path utf8 set-file-lines path utf8 [ reverse ] change-file-lines path utf8 file-lines
+        { "a" "b" } path utf8 set-file-lines path utf8
+        [ reverse ] change-file-lines path utf8 file-lines
     ] with-test-file
 ] unit-test
 { { "b" "c" } f } [

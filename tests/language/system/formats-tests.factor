@@ -1,8 +1,10 @@
-USING: arrays assocs base64 byte-arrays continuations csv endian formatting hex-strings io.encodings.string
+USING: arrays assocs base64 byte-arrays continuations csv endian formatting hex-strings
+io.encodings.string
 io.encodings.utf8 json kernel math namespaces present sequences strings summary tools.test ;
 IN: formats.tests
 
-{ { "" "Zg==" "Zm8=" "Zm9v" "Zm9vYg==" } } [ { "" "f" "fo" "foo" "foob" } [ >base64 >string ] map ] unit-test
+{ { "" "Zg==" "Zm8=" "Zm9v" "Zm9vYg==" } }
+[ { "" "f" "fo" "foo" "foob" } [ >base64 >string ] map ] unit-test
 { { "" "f" "fo" "foo" } } [ { "" "Zg==" "Zm8=" "Zm\r\n9v" } [ base64> >string ] map ] unit-test
 { t } [ 256 <iota> >byte-array dup >base64-lines base64> = ] unit-test
 { "-_8=" } [ B{ 251 255 } >urlsafe-base64 >string ] unit-test
@@ -13,11 +15,13 @@ IN: formats.tests
 { t f } [ "09aF" hex-string? "0g" hex-string? ] unit-test
 [ "abc" hex-string>bytes ] must-fail
 
-{ 513 258 -1 0 } [ B{ 1 2 } le> big-endian [ B{ 1 2 } endian> ] with-endianness B{ 255 } signed-le> B{ } signed-be> ] unit-test
+{ 513 258 -1 0 } [ B{ 1 2 } le> big-endian
+    [ B{ 1 2 } endian> ] with-endianness B{ 255 } signed-le> B{ } signed-be> ] unit-test
 { t } [ 3 700 shift 12345 + dup 100 >be be> = ] unit-test
 
 { { { "a" "b" } { "1" "" } } } [ "a,b\r\n1,\r\n" string>csv ] unit-test
-{ { { "x,y" "say \"hi\"" "l1\nl2" } } } [ "\"x,y\",\"say \"\"hi\"\"\",\"l1\nl2\"" string>csv ] unit-test
+{ { { "x,y" "say \"hi\"" "l1\nl2" } } }
+[ "\"x,y\",\"say \"\"hi\"\"\",\"l1\nl2\"" string>csv ] unit-test
 { { { "a" "b c" } { "" } { "d" } } } [ " a , b c\n\nd" string>csv ] unit-test
 { { } } [ "" string>csv ] unit-test
 { { { "a" "b" } } } [ CHAR: \t [ "a\tb" string>csv ] with-delimiter ] unit-test
@@ -30,7 +34,8 @@ IN: formats.tests
 { "{\"1\":[]}" } [ H{ { 1 { } } } >json ] unit-test
 TUPLE: point x y ;
 { "{\"x\":1,\"y\":2}" } [ 1 2 point boa >json ] unit-test
-{ t } [ { "" "[1,]" "[1" "{\"a\" 1}" "1 2" "\"\\q\"" "tru" } [ '[ _ json> drop f ] [ json-error? ] recover ] all? ] unit-test
+{ t } [ { "" "[1,]" "[1" "{\"a\" 1}" "1 2" "\"\\q\"" "tru" }
+    [ '[ _ json> drop f ] [ json-error? ] recover ] all? ] unit-test
 [ 2000 CHAR: [ <string> json> ] [ json-error? ] must-fail-with
 [ 1/0. >json ] must-fail
 

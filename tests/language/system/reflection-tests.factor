@@ -11,7 +11,8 @@ SYNTAX: KNOWN? scan-token search >boolean suffix! ;
 >>
 TWICE: add-two ( x -- y ) 1 + ;
 { 5 "reflection.tests" t f } [ 3 add-two HERE KNOWN? dup KNOWN? no-such-word ] unit-test
-{ "a" "b" f } [ { "a ! no" " b" } <lexer> [ parse-token ] [ parse-token ] [ parse-token ] tri ] unit-test
+{ "a" "b" f } [ { "a ! no" " b" } <lexer> [ parse-token ] [ parse-token ]
+    [ parse-token ] tri ] unit-test
 { "a]]b" } [ [=[ a]]b]=] ] unit-test
 [ "USE: multiline /* open" eval( -- ) ] [ error>> unexpected? ] must-fail-with
 [ "nothing-at-all" eval( -- ) ] [ error>> no-word-error? ] must-fail-with
@@ -34,9 +35,11 @@ TWICE: add-two ( x -- y ) 1 + ;
 TUPLE: celsius degrees ;
 M: celsius pprint* "CELSIUS:" [ degrees>> pprint* ] pprint-prefix ;
 { "{ CELSIUS: 3 }" } [ 3 celsius boa 1array unparse ] unit-test
-{ "[ 1 + ]" "( a -- b )" "W{ 1 }" } [ 1 '[ _ + ] unparse ( a -- b ) unparse W{ 1 } unparse ] unit-test
+{ "[ 1 + ]" "( a -- b )" "W{ 1 }" }
+[ 1 '[ _ + ] unparse ( a -- b ) unparse W{ 1 } unparse ] unit-test
 { 1 } [ [ 100 <iota> >array short. ] with-string-writer [ CHAR: \n = ] count ] unit-test
 
 : shown ( x -- y ) 2 * ; inline
-{ "IN: reflection.tests\n: shown ( x -- y ) 2 * ; inline\n" } [ [ \ shown see ] with-string-writer ] unit-test
+{ "IN: reflection.tests\n: shown ( x -- y ) 2 * ; inline\n" }
+[ [ \ shown see ] with-string-writer ] unit-test
 { 1 t } [ [ 1 ] benchmark 0 >= ] unit-test

@@ -2,7 +2,8 @@ USING: arrays kernel sequences tools.test unicode ;
 IN: unicode.tests
 
 { "STRASSE É" "οδος σα" } [ "straße é" >upper "ΟΔΟΣ ΣΑ" >lower ] unit-test
-{ "Don't Stop, Émile" "Élan vital" "" } [ "don't STOP, émile" >title "éLAN VITAL" capitalize "" capitalize ] unit-test
+{ "Don't Stop, Émile" "Élan vital" "" }
+[ "don't STOP, émile" >title "éLAN VITAL" capitalize "" capitalize ] unit-test
 { t f t } [ "été 1" lower? "Été" lower? "ÉTÉ" upper? ] unit-test
 { { t f f } } [ "λΛ1" [ letter? ] { } map-as ] unit-test
 { { t t t f } } [ "λΛ語1" [ Letter? ] { } map-as ] unit-test

@@ -62,9 +62,8 @@ PRIVATE>
 M:: lexer-error error. ( error -- )
     error path>> [ write ":" write ] when*
     error line>> number>string write ":" write error error-column number>string write ": " write
-    error error>> dup lexer-error? [ "in a vocabulary that this line loads" print ] [ dup error. ] if
-    error line-text>> [ error column>> excerpt source-line. ] unless-empty
-    dup lexer-error? [ error. ] [ drop ] if ;
+    error error>> error.
+    error line-text>> [ error column>> excerpt source-line. ] unless-empty ;
 
 <PRIVATE
 
@@ -108,18 +107,21 @@ PRIVATE>
 
 ! A faulty error. method must not hide the error.
 : print-error ( error -- )
-    [ error. ] [ drop "An error of class " write class-of name>> write " could not be printed" print ] recover
+    [ error. ] [ drop "An error of class " write class-of name>> write " could not be printed"
+        print ] recover
     flush ;
 
 : try ( quot -- ) [ print-error ] recover ; inline
 
 : error>string ( error -- string )
-    [ print-error ] curry "output>string" "io.streams.string" library-word execute( quot -- string ) ;
+    [ print-error ] curry
+    "output>string" "io.streams.string" library-word execute( quot -- string ) ;
 
 :: error-with-callstack. ( error callstack -- )
     error print-error
     error lexer-error? not callstack and [
-        callstack user-frames empty? [ "Callstack, innermost first:" print callstack frames. ] unless
+        callstack user-frames empty?
+        [ "Callstack, innermost first:" print callstack frames. ] unless
     ] when flush ;
 
 : report-fatal-error ( error callstack -- )

@@ -37,7 +37,8 @@ M: vm-error message message>> ;
 M: interrupted message drop "Interrupted" ;
 
 M: os-error message
-    [ "Cannot " % [ operation>> % " " % ] [ path>> dup string? [ brief ] unless % ": " % ] [ message>> % ] tri ] "" make ;
+    [ "Cannot " % [ operation>> % " " % ] [ path>> dup string? [ brief ] unless % ": " % ]
+        [ message>> % ] tri ] "" make ;
 
 M: no-word-error message
     [ name>> "No word named “" "”" surround ] [ hint>> ] bi [ ". " glue ] when* ;
@@ -65,13 +66,16 @@ M: classoid-expected message object>> brief " is not a class" append ;
 M: bad-superclass message class>> brief "A tuple class cannot inherit from " prepend ;
 
 M: bad-inheritance message
-    [ class>> ] [ superclass>> ] bi [ brief ] bi@ " cannot inherit from " glue ": that makes a cycle" append ;
+    [ class>> ] [ superclass>> ] bi
+    [ brief ] bi@ " cannot inherit from " glue ": that makes a cycle" append ;
 
 M: no-method message
-    [ generic>> name>> "The generic word " " has no method for " surround ] [ object>> described ] bi append ;
+    [ generic>> name>> "The generic word " " has no method for " surround ]
+    [ object>> described ] bi append ;
 
 M: no-math-method message
-    [ generic>> name>> " is not defined for " append ] [ left>> described ] [ right>> described ] tri
+    [ generic>> name>> " is not defined for " append ] [ left>> described ]
+    [ right>> described ] tri
     " and " glue append ;
 
 M: no-next-method message method>> word-label "There is no next method after " prepend ;
@@ -82,7 +86,8 @@ M: no-cond message drop "No branch of cond applies" ;
 
 M: undefined-word message word>> word-label " was called before it was defined" append ;
 
-M: not-compiled message [ word>> word-label "The word " " cannot run: " surround ] [ message>> ] bi append ;
+M: not-compiled message
+    [ word>> word-label "The word " " cannot run: " surround ] [ message>> ] bi append ;
 
 M: division-by-zero message drop "Division by zero" ;
 
@@ -98,9 +103,12 @@ M: slice-error message
 
 M: immutable message sequence>> described " cannot be changed" append ;
 
-M: assert message [ expect>> brief "Assertion failed: expected " " but got " surround ] [ got>> brief ] bi append ;
+M: assert message
+    [ expect>> brief "Assertion failed: expected " " but got " surround ]
+    [ got>> brief ] bi append ;
 
-M: bad-slot-value message [ value>> described ] [ class>> brief ] bi " does not fit a slot of class " glue ;
+M: bad-slot-value message
+    [ value>> described ] [ class>> brief ] bi " does not fit a slot of class " glue ;
 
 M: not-an-instance message [ obj>> described ] [ class>> brief ] bi " is not an instance of " glue ;
 

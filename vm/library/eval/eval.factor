@@ -16,5 +16,6 @@ SYNTAX: eval( ")" parse-effect suffix! \ eval suffix! ;
 
 : eval>string ( str -- output )
     [
-        [ eval-with-stack ] [ nip "print-error" "debugger" library-word execute( error -- ) ] recover
+        [ eval-with-stack ] [ nip "print-error" "debugger" library-word execute( error -- ) ]
+        recover
     ] with-string-writer ;

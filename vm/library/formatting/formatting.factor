@@ -24,7 +24,8 @@ TUPLE: cursor text position ;
     dup [ cursor [ string length + ] change-position drop ] when ;
 
 :: read-count ( cursor -- n )
-    0 [ cursor peek-char 0 or CHAR: 0 CHAR: 9 between? ] [ 10 * cursor next-char CHAR: 0 - + ] while ;
+    0 [ cursor peek-char 0 or CHAR: 0 CHAR: 9 between? ]
+    [ 10 * cursor next-char CHAR: 0 - + ] while ;
 
 :: read-flags ( directive cursor -- directive )
     directive [ cursor peek-char "+ -0'" member? ] [
@@ -88,7 +89,8 @@ DEFER: format-value
 :: format-collection ( collection parts -- string )
     parts length 1 =
     [ collection [ parts first format-value ] { } map-as ]
-    [ collection [ [ parts first format-value ] [ parts second format-value ] bi* ":" glue ] { } assoc>map ]
+    [ collection [ [ parts first format-value ] [ parts second format-value ] bi* ":" glue ] { }
+        assoc>map ]
     if ", " join "{ " " }" surround ;
 
 :: value-text ( value directive -- string )

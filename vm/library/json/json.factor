@@ -31,7 +31,8 @@ M: string json> 0 0 reader boa [ read-value ] [ expect-end ] bi ;
 M: sequence json> B{ } like 0 over length (utf8>string) json> ;
 
 : read-json ( -- objects )
-    input-stream get stream-contents* 0 0 reader boa '[ _ dup next-significant ] [ read-value ] produce nip ;
+    input-stream get stream-contents* 0 0 reader boa '[ _ dup next-significant ]
+    [ read-value ] produce nip ;
 
 : path>json ( path -- json ) utf8 file-contents json> ;
 
@@ -59,7 +60,10 @@ GENERIC#: stream-write-json 1 ( obj stream -- )
         { [ dup CHAR: / = ] [ json-escape-slashes? get [ CHAR: \\ , ] when , ] }
         { [ dup escaped-chars member? ] [ CHAR: \\ , escaped-chars index escape-letters nth , ] }
         { [ dup 32 126 between? ] [ , ] }
-        { [ dup 0xa0 < over 0x2028 0x2029 between? or json-escape-unicode? get or ] [ char-escape% ] }
+        {
+            [ dup 0xa0 < over 0x2028 0x2029 between? or json-escape-unicode? get or ]
+            [ char-escape% ]
+        }
         [ , ]
     } cond ;
 

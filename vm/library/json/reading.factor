@@ -32,7 +32,8 @@ TUPLE: reader text position depth ;
 
 :: read-unit ( reader -- unit )
     4 [ reader next-char ] "" replicate-as
-    dup [ "0123456789abcdefABCDEF" member? ] all? [ reader "bad \\u escape" reject-input ] unless hex> ;
+    dup [ "0123456789abcdefABCDEF" member? ] all?
+    [ reader "bad \\u escape" reject-input ] unless hex> ;
 
 :: unicode-escape% ( reader -- )
     reader read-unit :> high
@@ -49,12 +50,13 @@ TUPLE: reader text position depth ;
 :: read-string ( reader -- string )
     reader CHAR: " expect-char
     [
-        [ reader next-char dup CHAR: " = ] [ dup CHAR: \\ = [ drop reader escape% ] [ , ] if ] until drop
+        [ reader next-char dup CHAR: " = ]
+        [ dup CHAR: \\ = [ drop reader escape% ] [ , ] if ] until drop
     ] "" make ;
 
 :: read-number ( reader -- number )
     [ reader peek-char "0123456789+-.eE" member? ] [ reader next-char ] "" produce-as
-    dup "-0" = [ drop -0.0 ] [ string>number ] if [ reader "expected a value" reject-input ] unless* ;
+    string>number [ reader "expected a value" reject-input ] unless* ;
 
 DEFER: read-value
 
@@ -62,7 +64,8 @@ DEFER: read-value
     reader advance
     reader [ 1 + ] change-depth depth>> deepest-nesting >
     [ reader "values are nested more than 1000 deep" reject-input ] when
-    reader end skip-char? [ [ item call reader CHAR: , skip-char? ] loop reader end expect-char ] unless
+    reader end skip-char?
+    [ [ item call reader CHAR: , skip-char? ] loop reader end expect-char ] unless
     reader [ 1 - ] change-depth drop ; inline
 
 :: read-array ( reader -- array )

@@ -6,6 +6,10 @@ TUPLE: no-word-error name hint ;
 
 : no-word-error ( name -- * ) f \ no-word-error boa throw ;
 
+! Factor wraps this and redefine-error in a condition, so its programs reach them by error>>
+! error>>.
+M: no-word-error error>> ;
+
 IN: strings.parser
 
 ERROR: bad-escape char ;
@@ -13,6 +17,8 @@ ERROR: bad-escape char ;
 IN: compiler.units
 
 ERROR: redefine-error def ;
+
+M: redefine-error error>> ;
 
 IN: classes
 

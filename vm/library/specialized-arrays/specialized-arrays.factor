@@ -20,7 +20,8 @@ GENERIC: direct-like ( c-ptr length exemplar -- array )
 M: specialized-array length length>> ; inline
 
 : zeroed-like ( n exemplar -- array )
-    [ integer>fixnum-strict ] dip [ element-size over * <byte-array> swap ] keep direct-like ; inline
+    [ integer>fixnum-strict ] dip
+    [ element-size over * <byte-array> swap ] keep direct-like ; inline
 
 M: specialized-array new-sequence zeroed-like ; inline
 

@@ -14,7 +14,9 @@ UNION: unix macos linux freebsd ;
 
 : nano-count ( -- ns ) (nano-count) ; inline
 
-: vm-path ( -- path ) "/proc/self/exe" "resolve-symlinks" "io.pathnames" library-word execute( path -- path' ) ;
+: vm-path ( -- path )
+    "/proc/self/exe" "resolve-symlinks" "io.pathnames" library-word execute( path -- path' )
+    ;
 
 ERROR: interrupted ;
 

@@ -13,12 +13,14 @@ CONSTANT: categories {
 : code-point? ( obj -- ? ) dup fixnum? [ 0 0x10ffff between? ] [ drop f ] if ; inline
 
 : category-number ( ch -- n )
-    dup code-point? [ "cofactor_unicode_category" (c-symbol) "i:i" (c-call) ] [ drop -1 ] if ; inline
+    dup code-point? [ "cofactor_unicode_category" (c-symbol) "i:i" (c-call) ]
+    [ drop -1 ] if ; inline
 
 : in-ranges? ( ch ranges -- ? ) [ first2 between? ] with any? ;
 
 ! Characters that have a case without being letters, such as Roman numerals.
-CONSTANT: other-lowercase { { 0xaa 0xaa } { 0xba 0xba } { 0x2b0 0x2b8 } { 0x2170 0x217f } { 0x24d0 0x24e9 } }
+CONSTANT: other-lowercase
+    { { 0xaa 0xaa } { 0xba 0xba } { 0x2b0 0x2b8 } { 0x2170 0x217f } { 0x24d0 0x24e9 } }
 CONSTANT: other-uppercase { { 0x2160 0x216f } { 0x24b6 0x24cf } }
 
 : wide? ( ch -- ? ) dup code-point? [ 0x7f > ] [ drop f ] if ; inline
@@ -118,7 +120,8 @@ PRIVATE>
 
 : capitalize ( string -- title )
     [ "" ] [
-        [ first dup upper-chars dup length 1 > [ nip unclip [ >lower ] dip prefix ] [ drop ch>title 1string ] if ]
+        [ first dup upper-chars dup length 1 > [ nip unclip [ >lower ] dip prefix ]
+            [ drop ch>title 1string ] if ]
         [ [ >lower ] [ 1 head >lower length ] bi tail ] bi append
     ] if-empty ;
 

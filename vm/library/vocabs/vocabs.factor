@@ -37,7 +37,8 @@ M: f vocab-main ;
 
 : words-named ( str -- seq ) (vocab-names) [ (lookup-word) ] with map sift ;
 
-: child-vocab? ( prefix name -- ? ) over empty? [ 2drop t ] [ 2dup = -rot swap "." append head? or ] if ;
+: child-vocab? ( prefix name -- ? )
+    over empty? [ 2drop t ] [ 2dup = -rot swap "." append head? or ] if ;
 
 : loaded-child-vocab-names ( vocab-spec -- seq )
     vocab-name loaded-vocab-names [ child-vocab? ] with filter ;

@@ -57,8 +57,14 @@ CONSTANT: void*-type T{ pointer-type f 8 8 CHAR: l [ address>alien ] [ >address 
             { [ dup { "uchar" "uint8_t" } member? ] [ uchar-type ] }
             { [ dup { "short" "int16_t" } member? ] [ short-type ] }
             { [ dup { "ushort" "uint16_t" } member? ] [ ushort-type ] }
-            { [ dup { "long" "longlong" "int64_t" "intptr_t" "ptrdiff_t" "ssize_t" } member? ] [ long-type ] }
-            { [ dup { "ulong" "ulonglong" "uint64_t" "uintptr_t" "size_t" } member? ] [ ulong-type ] }
+            {
+                [ dup { "long" "longlong" "int64_t" "intptr_t" "ptrdiff_t" "ssize_t" } member? ]
+                [ long-type ]
+            }
+            {
+                [ dup { "ulong" "ulonglong" "uint64_t" "uintptr_t" "size_t" } member? ]
+                [ ulong-type ]
+            }
             { [ dup "float" = ] [ float-type ] }
             { [ dup "double" = ] [ double-type ] }
             { [ dup "bool" = ] [ bool-type ] }
@@ -72,12 +78,14 @@ PRIVATE>
 
 : typedef ( old new -- ) swap "c-type" set-word-prop ;
 
-: resolve-typedef ( name -- name' ) dup word? [ dup "c-type" word-prop [ nip resolve-typedef ] when* ] when ;
+: resolve-typedef ( name -- name' )
+    dup word? [ dup "c-type" word-prop [ nip resolve-typedef ] when* ] when ;
 
 : void-type? ( name -- ? ) resolve-typedef void eq? ;
 
 : c-type-word? ( obj -- ? )
-    dup word? [ [ void eq? ] [ "c-type" word-prop ] [ builtin-type ] tri or or >boolean ] [ drop f ] if ;
+    dup word? [ [ void eq? ] [ "c-type" word-prop ] [ builtin-type ] tri or or >boolean ]
+    [ drop f ] if ;
 
 GENERIC: lookup-c-type ( name -- c-type )
 
@@ -90,7 +98,8 @@ M: object lookup-c-type no-c-type ;
 M: c-type lookup-c-type ;
 
 M: word lookup-c-type
-    dup "c-type" word-prop [ nip lookup-c-type ] [ dup builtin-type [ nip ] [ no-c-type ] if* ] if* ;
+    dup "c-type" word-prop [ nip lookup-c-type ]
+    [ dup builtin-type [ nip ] [ no-c-type ] if* ] if* ;
 
 M: pointer lookup-c-type void*-type clone swap to>> resolve-typedef pointer-boxer >>boxer ;
 
@@ -100,7 +109,8 @@ M: pointer lookup-c-type void*-type clone swap to>> resolve-typedef pointer-boxe
 
 M:: array lookup-c-type ( name -- c-type )
     name first c-string eq? name ?second integer? not and [ name second string-type ] [
-        name first name rest [ dup word? [ def>> call( -- n ) ] when ] map product :> ( element count )
+        name first name rest [ dup word? [ def>> call( -- n ) ] when ] map product
+        :> ( element count )
         element heap-size count * element c-type-align element count array-type boa
     ] if ;
 
@@ -119,15 +129,18 @@ M: array-type place-reader
 
 M: c-type place-writer size>> '[ place>c-ptr swap _ copy-memory ] ;
 
-: c-type-getter ( name -- quot ) lookup-c-type [ size>> ] [ place-reader ] bi '[ _ checked-place @ ] ;
+: c-type-getter ( name -- quot )
+    lookup-c-type [ size>> ] [ place-reader ] bi '[ _ checked-place @ ] ;
 
-: c-type-setter ( name -- quot ) lookup-c-type [ size>> ] [ place-writer ] bi '[ _ checked-place @ ] ;
+: c-type-setter ( name -- quot )
+    lookup-c-type [ size>> ] [ place-writer ] bi '[ _ checked-place @ ] ;
 
 MACRO: alien-value ( c-type -- quot: ( c-ptr offset -- value ) ) c-type-getter ;
 
 MACRO: set-alien-value ( c-type -- quot: ( value c-ptr offset -- ) ) c-type-setter ;
 
-: c-type-signed ( name -- ? ) lookup-c-type dup scalar-type? [ kind>> "bhil" member? ] [ drop f ] if ;
+: c-type-signed ( name -- ? )
+    lookup-c-type dup scalar-type? [ kind>> "bhil" member? ] [ drop f ] if ;
 
 :: c-type-interval ( name -- from to )
     name heap-size 8 * :> bits

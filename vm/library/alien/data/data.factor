@@ -1,5 +1,5 @@
 USING: accessors alien alien.c-types alien.parser alien.strings arrays byte-arrays combinators
-continuations kernel libc math math.order parser primitives sequences specialized-arrays ;
+continuations kernel libc math math.order parser primitives sequences specialized-arrays vectors ;
 IN: alien.data
 
 : <ref> ( value c-type -- c-ptr )
@@ -36,7 +36,7 @@ SYNTAX: c-array{ scan-c-type [ \ } parse-until ] dip >c-array suffix! ;
 ! The bytes that writing the object to a binary stream gives.
 : object>bytes ( obj -- byte-array )
     dup slice? [ dup seq>> like ] when
-    dup array? [ >byte-array ] [ dup byte-length memory>byte-array ] if ;
+    dup [ array? ] [ vector? ] bi or [ >byte-array ] [ dup byte-length memory>byte-array ] if ;
 
 GENERIC: binary-zero? ( value -- ? )
 M: object binary-zero? drop f ; inline
@@ -53,7 +53,8 @@ M: complex binary-zero? >rect [ binary-zero? ] both? ;
 : spec-type ( spec -- c-type ) dup initialized? [ first ] when ;
 
 : buffer-quot ( spec -- quot: ( -- bytes ) )
-    dup initialized? [ [ third ] [ first ] bi '[ _ _ <ref> ] ] [ heap-size '[ _ <byte-array> ] ] if ;
+    dup initialized? [ [ third ] [ first ] bi '[ _ _ <ref> ] ]
+    [ heap-size '[ _ <byte-array> ] ] if ;
 
 : >code ( quots -- quot ) [ ] concat-as ;
 

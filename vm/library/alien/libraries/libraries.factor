@@ -8,7 +8,8 @@ ERROR: no-such-symbol name library reason ;
 
 SYMBOL: libraries
 
-: dlerror ( -- message/f ) "dlerror" (c-symbol) ":l" (c-call) dup 0 = [ drop f ] [ c-string-at ] if ;
+: dlerror ( -- message/f )
+    "dlerror" (c-symbol) ":l" (c-call) dup 0 = [ drop f ] [ c-string-at ] if ;
 
 <PRIVATE
 

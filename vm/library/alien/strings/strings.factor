@@ -25,7 +25,8 @@ ERROR: invalid-c-string string ;
 
 :: string-length ( c-ptr encoding -- n )
     encoding utf8 eq? [ 1 ] [ encoding terminator length ] if :> width
-    width 1 = [ c-ptr byte-string-length ] [ 0 [ c-ptr over width zeros-at? ] [ width + ] until ] if ;
+    width 1 = [ c-ptr byte-string-length ]
+    [ 0 [ c-ptr over width zeros-at? ] [ width + ] until ] if ;
 
 PRIVATE>
 

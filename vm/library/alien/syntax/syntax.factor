@@ -2,7 +2,8 @@ USING: accessors alien alien.c-types alien.libraries alien.parser arrays kernel 
 math.parser parser primitives sequences strings.parser vocabs words ;
 IN: alien.syntax
 
-SYNTAX: ALIEN: scan-token dup "0x" head? [ 2 tail ] when hex> [ number-expected ] unless* <alien> suffix! ;
+SYNTAX: ALIEN:
+    scan-token dup "0x" head? [ 2 tail ] when hex> [ number-expected ] unless* <alien> suffix! ;
 
 SYNTAX: DLL" parse-string [ CHAR: \s = ] trim-head dlopen suffix! ;
 
@@ -25,7 +26,8 @@ SYNTAX: &: scan-token current-library '[ _ _ address-of ] append! ;
 :: define-callback-type ( return name -- )
     name create-word-in :> word
     void* word typedef
-    word return scan-c-args drop '[ [ _ _ cdecl ] dip alien-callback ] ( quot -- alien ) define-inline ;
+    word return scan-c-args drop
+    '[ [ _ _ cdecl ] dip alien-callback ] ( quot -- alien ) define-inline ;
 
 :: define-global ( type name -- )
     name current-library '[ _ _ address-of 0 ] :> place

@@ -47,7 +47,8 @@ PRIVATE>
 
 : (struct) ( class -- struct ) [ heap-size <byte-array> ] keep memory>struct ; inline
 
-: malloc-struct ( class -- struct ) [ struct-prototype malloc-byte-array ] keep memory>struct ; inline
+: malloc-struct ( class -- struct )
+    [ struct-prototype malloc-byte-array ] keep memory>struct ; inline
 
 : (malloc-struct) ( class -- struct ) malloc-struct ; inline
 
@@ -73,9 +74,11 @@ MACRO: <struct-boa> ( class -- quot: ( ... -- struct ) )
     dup struct-slots reverse [ field-writer '[ _ keep ] ] map [ ] concat-as '[ _ (struct) @ ] ;
 
 : struct-slot-values ( struct -- values )
-    dup class-of struct-slots [ name>> ">>" append "accessors" (lookup-word) execute( struct -- value ) ] with map ;
+    dup class-of struct-slots
+    [ name>> ">>" append "accessors" (lookup-word) execute( struct -- value ) ] with map ;
 
-: struct>assoc ( struct -- assoc ) [ class-of struct-slots [ name>> ] map ] [ struct-slot-values ] bi zip ;
+: struct>assoc ( struct -- assoc )
+    [ class-of struct-slots [ name>> ] map ] [ struct-slot-values ] bi zip ;
 
 M: struct pprint*
     dup >c-ptr [ [ "S{" ] dip [ class-of ] [ struct>assoc ] bi ] [ [ "S@" ] dip class-of { } ] if
@@ -112,7 +115,8 @@ M: struct pprint*
 
 PRIVATE>
 
-: define-struct-class ( class slots -- ) dup [ f place-fields ] [ widest-alignment ] bi define-struct ;
+: define-struct-class ( class slots -- )
+    dup [ f place-fields ] [ widest-alignment ] bi define-struct ;
 
 : define-packed-struct-class ( class slots -- ) dup t place-fields 1 define-struct ;
 

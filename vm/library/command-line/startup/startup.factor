@@ -39,7 +39,10 @@ PRIVATE>
 
 : run-with-options ( args -- )
     take-options {
-        { [ "run" option-text ] [ command-line set-global "e" option-text [ run-code ] when* "run" get run-vocab ] }
+        {
+            [ "run" option-text ]
+            [ command-line set-global "e" option-text [ run-code ] when* "run" get run-vocab ]
+        }
         { [ dup ?first "test" = ] [ rest run-tests ] }
         { [ "e" option-text ] [ take-script "e" get run-code [ run-script ] when* ] }
         [ take-script [ run-script ] [ "listener" run-vocab ] if* ]

@@ -5,7 +5,8 @@ TUPLE: semaphore count threads ;
 
 ERROR: negative-count-semaphore ;
 
-: <semaphore> ( n -- semaphore ) dup 0 < [ negative-count-semaphore ] when V{ } clone semaphore boa ;
+: <semaphore> ( n -- semaphore )
+    dup 0 < [ negative-count-semaphore ] when V{ } clone semaphore boa ;
 
 :: acquire-timeout ( semaphore timeout -- )
     timeout deadline :> limit

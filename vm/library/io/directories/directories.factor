@@ -33,7 +33,8 @@ PRIVATE>
 
 : recursive-directory-files ( path -- paths )
     qualified-directory-files sort [
-        dup link-info directory? [ dup recursive-directory-files swap prefix ] [ { } swap suffix ] if
+        dup link-info directory? [ dup recursive-directory-files swap prefix ]
+        [ { } swap suffix ] if
     ] map concat ;
 
 : make-directory ( path -- )

@@ -60,11 +60,12 @@ PRIVATE>
         { [ tail absolute-path? ] [ tail ] }
         { [ tail empty? ] [ head ] }
         { [ tail "." starts-with-component? ] [ head tail rest trim-head-separators append-path ] }
-        { [ head empty? ] [ tail ] }
         {
-            [ tail ".." starts-with-component? head last-component nip { "." ".." } member? not and ]
+            [ tail ".." starts-with-component? head last-component nip { "." ".." } member? not and
+                ]
             [ head parent-directory tail 2 tail-slice >string trim-head-separators append-path ]
         }
+        { [ head empty? ] [ tail ] }
         [ head trim-tail-separators tail "/" glue ]
     } cond ;
 
@@ -81,7 +82,8 @@ PRIVATE>
 
 : file-extension ( path -- extension ) file-name "." split1-last nip ;
 
-: has-file-extension? ( path -- ? ) path-string dup "/" tail? [ drop f ] [ file-extension >boolean ] if ;
+: has-file-extension? ( path -- ? )
+    path-string dup "/" tail? [ drop f ] [ file-extension >boolean ] if ;
 
 : file-directory ( path -- directory ) parent-directory ;
 

@@ -12,8 +12,14 @@ TUPLE: session manifest editor stack ;
     [ prompt session manifest>> (manifest-words) edit-line ]
     [ 0 terminal? [ prompt write flush ] when readln ] if* ;
 
-: unfinished? ( error -- ? )
-    dup lexer-error? [ error>> dup unexpected? [ got>> not ] [ drop f ] if ] [ drop f ] if ;
+: ran-out-of-text? ( error -- ? )
+    {
+        { [ dup unexpected? ] [ got>> not ] }
+        { [ dup vm-error? ] [ message>> "no closing quote" tail? ] }
+        [ drop f ]
+    } cond ;
+
+: unfinished? ( error -- ? ) dup lexer-error? [ error>> ran-out-of-text? ] [ drop f ] if ;
 
 :: complete-input ( session text -- quot )
     [ text f (new-lexer) session manifest>> (parse) ] [

@@ -30,7 +30,10 @@ PRIVATE>
 M: word pprint*
     {
         { [ dup "parsing" (word-flag?) ] [ "POSTPONE:" [ pprint-word ] pprint-prefix ] }
-        { [ dup (word-kind) "method" = ] [ (method-owner) "M\\" [ [ pprint-word ] bi@ ] pprint-prefix ] }
+        {
+            [ dup (word-kind) "method" = ]
+            [ (method-owner) "M\\" [ [ pprint-word ] bi@ ] pprint-prefix ]
+        }
         [ [ pprint-word ] [ height 0 < [ end-group ] when ] bi ]
     } cond ;
 

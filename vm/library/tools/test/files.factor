@@ -45,13 +45,15 @@ TUPLE: form code error place ;
     {
         { [ form error>> ] [ form error>> f form place>> fail f ] }
         { [ stack/f [ f ] [ form code>> orphan? ] if ] [ { } ] }
-        [ [ stack/f { } or form code>> with-datastack ] [ form code>> form place>> fail f ] recover ]
+        [ [ stack/f { } or form code>> with-datastack ]
+            [ form code>> form place>> fail f ] recover ]
     } cond ;
 
 IN: tools.test
 
 :: run-test-file ( path -- )
-    [ [ path read-forms { } [ run-form ] reduce drop ] with-scope ] [ f path f 2array fail ] recover ;
+    [ [ path read-forms { } [ run-form ] reduce drop ] with-scope ]
+    [ f path f 2array fail ] recover ;
 
 IN: tools.test.private
 

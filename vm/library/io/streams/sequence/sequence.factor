@@ -1,6 +1,6 @@
 ! Reading from a sequence, and writing to a growable one.
-USING: accessors byte-vectors combinators destructors growable io kernel math math.order sbufs
-sequences ;
+USING: accessors byte-vectors combinators destructors growable io io.descriptors kernel math
+math.order sbufs sequences strings ;
 IN: io.streams.sequence
 
 TUPLE: sequence-reader underlying i ;
@@ -52,5 +52,6 @@ M: growable stream-write push-all ;
 M: growable stream-tell length ;
 M: growable stream-length length ;
 M: growable dispose drop ;
+M: byte-vector stream-write [ dup string? [ >written-bytes ] unless ] dip push-all ;
 M: sbuf stream-element-type drop +character+ ;
 M: byte-vector stream-element-type drop +byte+ ;
