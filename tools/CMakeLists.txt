@@ -15,11 +15,11 @@ endforeach()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(cofactor ${cli_sources})
-target_link_libraries(cofactor PRIVATE cofactor_reports deps::fmt)
+target_link_libraries(cofactor PRIVATE cofactor_reports cofactor_viewer deps::fmt)
 target_compile_definitions(cofactor PRIVATE COFACTOR_VERSION="${PROJECT_VERSION}")
 set_target_properties(cofactor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       UNITY_BUILD ${COFACTOR_UNITY} UNITY_BUILD_BATCH_SIZE 16)
-foreach(part vm viewer record)
+foreach(part vm record)
   if(TARGET cofactor_${part})
     string(TOUPPER ${part} macro)
     target_link_libraries(cofactor PRIVATE cofactor_${part})

@@ -3,19 +3,7 @@
 #include "proto/writer.hpp"
 #include "tools/cli/shared.hpp"
 #include "tools/cli/terminal.hpp"
-#ifdef COFACTOR_HAS_VIEWER
 #include "tools/viewer/page.hpp"
-#else
-namespace cofactor::viewer {
-struct PageProfile {
-  std::string name, bytes;
-};
-inline void write_page(const std::vector<PageProfile>&, std::ostream&) {
-  throw std::runtime_error("this build has no viewer");
-}
-inline bool open_in_browser(const std::string&) { return false; }
-}  // namespace cofactor::viewer
-#endif
 
 namespace cofactor::tools {
 namespace {

@@ -1,0 +1,16 @@
+cofactor_test(reports_test GLOB *_test.cpp LINK cofactor_reports cofactor_synthetic)
+
+add_test(NAME reports.command
+         COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
+                 $<TARGET_FILE:cofactor> $<TARGET_FILE:cofactor-synthesize>)
+set_tests_properties(reports.command PROPERTIES LABELS reports_test TIMEOUT 300)
+add_dependencies(reports_test cofactor cofactor-synthesize)
+
+# docs/file-format.md gives the commands for a long run under libFuzzer.
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(fuzz_reader fuzz/fuzz_reader.cpp)
+  cofactor_layer_include_dir(tests include_dir)
+  target_include_directories(fuzz_reader PRIVATE ${include_dir})
+  target_link_libraries(fuzz_reader PRIVATE cofactor_reports cofactor_synthetic)
+  target_link_options(fuzz_reader PRIVATE -fsanitize=fuzzer)
+endif()
