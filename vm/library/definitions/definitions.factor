@@ -11,4 +11,4 @@ M: word where (word-location) over [ 2array ] [ drop ] if ;
 
 GENERIC: definition ( defspec -- seq )
 
-M: word definition 2 word-slot ;
+M: word definition 2 (word-slot) ;

@@ -49,7 +49,7 @@ M:: effect effect>string ( effect -- str )
 
 GENERIC: stack-effect ( word -- effect/f )
 
-M: word stack-effect 3 word-slot ;
+M: word stack-effect 3 (word-slot) ;
 
 : effect>type ( obj -- type )
     dup pair? [ second dup effect? [ drop callable ] when ] [ drop object ] if ;

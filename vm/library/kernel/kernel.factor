@@ -174,7 +174,7 @@ ERROR: assert got expect ;
 
 ! Three elements a frame, outermost first: the word, its definition and the line.
 : callstack>array ( callstack -- array )
-    (callstack-frames) reverse [ first3 nip over 2 word-slot swap 3array ] map { } concat-as ;
+    (callstack-frames) reverse [ first3 nip over 2 (word-slot) swap 3array ] map { } concat-as ;
 
 <PRIVATE
 

@@ -17,10 +17,10 @@ INSTANCE: global-table assoc
 
 PRIVATE>
 
-: get-global ( variable -- value ) dup word? [ 5 word-slot ] [ other-globals at ] if ; inline
+: get-global ( variable -- value ) dup word? [ 5 (word-slot) ] [ other-globals at ] if ; inline
 
 : set-global ( value variable -- )
-    dup word? [ 5 set-word-slot ] [ other-globals set-at ] if ; inline
+    dup word? [ 5 (set-word-slot) ] [ other-globals set-at ] if ; inline
 
 :: change-global ( variable quot -- ) variable get-global quot call variable set-global ; inline
 : global ( -- g ) T{ global-table } ;

@@ -8,10 +8,10 @@ SLOT: vocabulary
 SLOT: def
 SLOT: props
 
-M: word name>> 0 word-slot ; inline
-M: word vocabulary>> 1 word-slot ; inline
-M: word def>> 2 word-slot ; inline
-M: word props>> dup 4 word-slot [ nip ] [ 0 <hashtable> [ swap 4 set-word-slot ] keep ] if* ;
+M: word name>> 0 (word-slot) ; inline
+M: word vocabulary>> 1 (word-slot) ; inline
+M: word def>> 2 (word-slot) ; inline
+M: word props>> dup 4 (word-slot) [ nip ] [ 0 <hashtable> [ swap 4 (set-word-slot) ] keep ] if* ;
 M: word hashcode* nip identity-hashcode ; inline
 M: word <=> [ [ name>> ] [ vocabulary>> "" or ] bi 2array ] compare ;
 
@@ -26,8 +26,8 @@ CONSTANT: word-flags
 :: builtin-prop ( word name -- value )
     {
         { [ name word-flags member? ] [ word name (word-flag?) ] }
-        { [ name "declared-effect" = ] [ word 3 word-slot ] }
-        { [ name "constant" = ] [ word (word-kind) "constant" = [ word 6 word-slot ] [ f ] if ] }
+        { [ name "declared-effect" = ] [ word 3 (word-slot) ] }
+        { [ name "constant" = ] [ word (word-kind) "constant" = [ word 6 (word-slot) ] [ f ] if ] }
         { [ name "macro" = ] [ word (word-kind) "macro" = [ word def>> ] [ f ] if ] }
         { [ name "methods" = ] [ word (word-kind) "generic" = [ word (methods) >hashtable ] [ f ] if
         ] }
@@ -39,7 +39,7 @@ CONSTANT: word-flags
 PRIVATE>
 
 :: word-prop ( word name -- value )
-    name word as-word 4 word-slot at [ word name builtin-prop ] unless* ;
+    name word as-word 4 (word-slot) at [ word name builtin-prop ] unless* ;
 
 : set-word-prop ( word value name -- ) rot as-word props>> set-at ;
 : remove-word-prop ( word name -- ) swap as-word props>> delete-at ;

@@ -8,7 +8,7 @@ ERROR: non-trivial-divisor n ;
 
 :: ^mod ( x y n -- z )
     x y both-integers? n integer? and [
-        y 0 < [ x n mod-inv y neg ] [ x y ] if n nonzero nip abs integer-power-mod
+        y 0 < [ x n mod-inv y neg ] [ x y ] if n nonzero abs integer-power-mod
     ] [ x y \ ^mod no-math-method ] if ;
 
 : integer-sqrt ( x -- n ) assert-non-negative >integer integer-square-root ;
