@@ -36,6 +36,8 @@ struct Uninitialized {
 struct Channel {
   // Set by the agent when a ring is filling. The collector waits on it, as a futex.
   std::atomic<uint32_t> doorbell;
+  // Set when the collector has gone for good. Each thread stops its clocks at its next sample.
+  std::atomic<bool> abandoned;
   std::atomic<bool> common_ring_built;
   std::atomic<uint32_t> thread_rings_built;
 

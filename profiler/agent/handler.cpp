@@ -101,6 +101,11 @@ int64_t weigh_idle_time(SampledThread& thread, int64_t now, int64_t cpu) {
 
 void take_sample(SampledThread& thread, SignalSource source, const ucontext_t& interrupted) {
   const Run& run = current_run;
+  if (run.channel->abandoned.load(std::memory_order_relaxed)) {
+    thread.task_clock.close();
+    thread.cpu_timer.close();
+    return;
+  }
   if (source == SignalSource::kPerfEvent && thread.signals_to_skip > 0) {
     --thread.signals_to_skip;
     ++thread.signals_skipped;

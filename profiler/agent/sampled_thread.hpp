@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "profiler/agent/agent.hpp"
 #include "profiler/agent/clocks.hpp"
 #include "profiler/agent/stack.hpp"
 

@@ -54,6 +54,7 @@ class Collector::State {
  public:
   Process::Listener listener_for(Process& process) {
     return {[this, &process](const Event& event) {
+              if (event.record.kind == RecordKind::kSample) cpu_ns_seen += event.record.amount;
               for (Recording* recording : recordings) recording->add(process, event);
             },
             [this, &process](uint32_t topic, std::span<const std::byte> message) {
@@ -121,6 +122,7 @@ class Collector::State {
   std::list<Process> processes;
   std::vector<Recording*> recordings;
   std::map<uint32_t, MessageHandler> handlers;
+  std::atomic<int64_t> cpu_ns_seen = 0;
   bool started = false;
   bool stopping = false;
   std::thread thread;
@@ -193,6 +195,8 @@ void Collector::remove_recording(Recording& recording) {
   const std::lock_guard lock(state_->mutex);
   if (std::ranges::count(state_->recordings, &recording) != 0) state_->finish(recording);
 }
+
+int64_t Collector::cpu_ns_seen() const { return state_->cpu_ns_seen; }
 
 void Collector::on_message(uint32_t topic, MessageHandler handler) {
   const std::lock_guard lock(state_->mutex);

@@ -42,6 +42,9 @@ class Collector {
   // Drains, then finishes the recording and its file.
   void remove_recording(Recording& recording);
 
+  // The CPU time of all the samples drained so far, whether or not a recording took them.
+  int64_t cpu_ns_seen() const;
+
   void on_message(uint32_t topic, MessageHandler handler);
 
   // Takes the lock, reads all captures and samples made so far, and calls `use`.

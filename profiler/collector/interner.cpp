@@ -1,6 +1,7 @@
 #include "profiler/collector/interner.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "profiler/agent/marks.hpp"
 #include "profiler/collector/registry.hpp"

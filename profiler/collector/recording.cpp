@@ -7,6 +7,7 @@
 #include <cmath>
 #include <csignal>
 #include <optional>
+#include <utility>
 
 #include "profiler/agent/system.hpp"
 #include "profiler/collector/interner.hpp"

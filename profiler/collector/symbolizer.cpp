@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "profiler/agent/marks.hpp"
 #include "profiler/collector/registry.hpp"

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <iterator>
 
 namespace cofactor::profiler::agent {
 namespace {
