@@ -14,6 +14,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 option(COFACTOR_TESTS "Build the tests" ON)
 option(COFACTOR_UNITY "Compile each target's sources in batches" ON)
 
+include(GNUInstallDirs)
 include(cmake/Layers.cmake)
 include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
@@ -23,6 +24,9 @@ foreach(folder proto profiler gpu vm tools)
     cofactor_add_folder(${folder})
   endif()
 endforeach()
+
+include(cmake/SharedProfiler.cmake)
+include(cmake/Install.cmake)
 
 if(COFACTOR_TESTS)
   enable_testing()

@@ -1,16 +1,18 @@
 find_package(Boost 1.74 REQUIRED)
 
-# The agent goes into other people's programs: it needs only libc and exports nothing.
+# The agent goes into other people's programs: it needs only libc. Each shared object that holds it
+# lists its own exports.
 cofactor_library(cofactor_agent LAYER profiler GLOB agent/*.cpp LINK Threads::Threads)
 target_include_directories(cofactor_agent PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_include_directories(cofactor_agent SYSTEM PRIVATE ${Boost_INCLUDE_DIRS})
 target_compile_options(cofactor_agent PRIVATE -fno-exceptions -fno-rtti -fno-plt)
-set_target_properties(cofactor_agent PROPERTIES POSITION_INDEPENDENT_CODE ON
-                      CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+set_target_properties(cofactor_agent PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
 
 foreach(library dw elf lzma bz2)
   cofactor_find_static(deps::${library} ${library})
 endforeach()
+target_link_libraries(deps::elf INTERFACE deps::zlib deps::zstd)
+target_link_libraries(deps::dw INTERFACE deps::elf deps::lzma deps::bz2)
 
 cofactor_library(cofactor_profiler LAYER profiler GLOB collector/*.cpp session/*.cpp symbols/*.cpp
                  LINK cofactor_agent cofactor_proto)

@@ -7,7 +7,7 @@ add_executable(cofactor-synthesize synthetic/main.cpp)
 target_link_libraries(cofactor-synthesize PRIVATE cofactor_synthetic)
 set_target_properties(cofactor_synthetic cofactor-synthesize PROPERTIES EXCLUDE_FROM_ALL ON)
 
-foreach(folder viewer record)
+foreach(folder viewer serve native record)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
@@ -15,7 +15,7 @@ endforeach()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(cofactor ${cli_sources})
-target_link_libraries(cofactor PRIVATE cofactor_reports cofactor_viewer deps::fmt)
+target_link_libraries(cofactor PRIVATE cofactor_reports cofactor_viewer cofactor_native deps::fmt)
 target_compile_definitions(cofactor PRIVATE COFACTOR_VERSION="${PROJECT_VERSION}")
 set_target_properties(cofactor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       UNITY_BUILD ${COFACTOR_UNITY} UNITY_BUILD_BATCH_SIZE 16)

@@ -37,6 +37,7 @@ struct Option {
 class Arguments {
  public:
   std::map<std::string, std::vector<std::string>, std::less<>> values;
+  std::vector<std::string> program;  // The words after the options, if the command takes them.
 
   bool has(std::string_view name) const { return values.contains(name); }
   std::vector<std::string> all(std::string_view name) const;
@@ -53,8 +54,8 @@ struct Command {
   std::string details{};  // Ends the --help.
   std::vector<Option> options{};
   int (*run)(const Arguments&) = nullptr;
-  // For a command that parses its own arguments. Its options then serve completion alone.
-  int (*run_unparsed)(std::vector<std::string>) = nullptr;
+  // The options end at the first word that is not one, or at "--".
+  bool takes_program = false;
 };
 
 // Returns the exit status, having printed any error.

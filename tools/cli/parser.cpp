@@ -24,6 +24,22 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
   return declared;
 }
 
+// Removes the words that follow the options, and returns them. The VM's own flags, such as
+// -e=CODE, begin a program too.
+std::vector<std::string> take_program(const Command& command, std::vector<std::string>& words) {
+  auto word = words.begin();
+  for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
+    if (word->starts_with("-e=") || word->starts_with("-r")) break;
+    const bool takes_value = std::ranges::any_of(command.options, [&](const Option& option) {
+      return !option.value.empty() && (*word == option.name || *word == option.short_name);
+    });
+    if (takes_value && word + 1 != words.end()) ++word;
+  }
+  std::vector<std::string> program(word, words.end());
+  words.erase(word, words.end());
+  return program;
+}
+
 // Returns nothing if the arguments asked for help, which has then been printed.
 std::optional<Arguments> parse_arguments(const Command& command, std::vector<std::string> words) {
   CLI::App app(command.summary + ".\n", "cofactor " + command.name);
@@ -33,6 +49,8 @@ std::optional<Arguments> parse_arguments(const Command& command, std::vector<std
   app.get_formatter()->label("Positionals", "Arguments");
   std::vector<CLI::Option*> declared;
   for (const Option& option : command.options) declared.push_back(declare(app, option));
+  Arguments arguments;
+  if (command.takes_program) arguments.program = take_program(command, words);
   try {
     std::reverse(words.begin(), words.end());
     app.parse(words);
@@ -43,7 +61,6 @@ std::optional<Arguments> parse_arguments(const Command& command, std::vector<std
     throw UsageError(error.what());
   }
 
-  Arguments arguments;
   for (std::size_t i = 0; i < declared.size(); ++i) {
     const Option& option = command.options[i];
     for (const std::string& value : declared[i]->results()) {
@@ -61,7 +78,6 @@ std::optional<Arguments> parse_arguments(const Command& command, std::vector<std
 }  // namespace
 
 int run_command(const Command& command, std::vector<std::string> arguments) {
-  if (command.run_unparsed != nullptr) return command.run_unparsed(std::move(arguments));
   try {
     const std::optional<Arguments> parsed = parse_arguments(command, std::move(arguments));
     return parsed ? command.run(*parsed) : 0;

@@ -1,30 +1,83 @@
+#include "cofactor/profiler.h"
 #include "tools/cli/shared.hpp"
 #include "tools/cli/terminal.hpp"
-#ifdef COFACTOR_HAS_RECORD
-#include "tools/record/record.hpp"
-#else
-namespace cofactor::tools {
-static int run_record(std::vector<std::string>) {
-  print_message("this build cannot record");
-  return kExitFailure;
-}
-}  // namespace cofactor::tools
-#endif
+#include "tools/native/record_native.hpp"
 
 namespace cofactor::tools {
+namespace {
+
+constexpr std::uint64_t kAllocationInterval = std::uint64_t{512} * 1024;
+
+std::optional<Endpoint> endpoint_from(const Arguments& arguments) {
+  if (!arguments.has("--listen")) return std::nullopt;
+  try {
+    return parse_endpoint(arguments.text("--listen"));
+  } catch (const std::runtime_error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+profiler::RecordingOptions recording_options_from(const Arguments& arguments, bool native) {
+  profiler::RecordingOptions options;
+  options.rate = arguments.count("--rate").value_or(COFACTOR_DEFAULT_RATE);
+  if (options.rate > COFACTOR_MAX_RATE) {
+    throw UsageError("--rate takes 1 to " + std::to_string(COFACTOR_MAX_RATE) +
+                     " samples a second, not " + std::to_string(options.rate));
+  }
+  const bool wall = arguments.text("--clock", native ? "cpu" : "wall") == "wall";
+  options.clock = wall ? proto::Clock::kWall : proto::Clock::kCpu;
+  // A service runs for months, and a file that nobody asked for would fill its disk.
+  options.path = arguments.text("--output", arguments.has("--listen") ? "" : kDefaultProfile);
+  if (arguments.has("--output") && options.path.empty()) throw UsageError("-o needs a file name");
+  options.allocation_interval = arguments.has("--alloc") ? kAllocationInterval : 0;
+  options.paused = arguments.has("--paused");
+  options.include_source = !arguments.has("--no-source");
+  return options;
+}
+
+int record_script(const std::vector<std::string>&, const profiler::RecordingOptions&,
+                  const std::optional<Endpoint>&) {
+  print_message("this build has no VM");
+  return kExitFailure;
+}
+
+int run_record(const Arguments& arguments) {
+  std::vector<std::string> program = arguments.program;
+  const bool native = !program.empty() && program[0] == "--";
+  if (native) program.erase(program.begin());
+  if (program.empty()) throw UsageError("name a Factor file to run, or -- and a command");
+  const profiler::RecordingOptions options = recording_options_from(arguments, native);
+  refuse_to_overwrite(options.path, {program[0]});
+  if (!native) return record_script(program, options, endpoint_from(arguments));
+  if (arguments.has("--alloc")) throw UsageError("--alloc is for Factor programs, not commands");
+  return record_native(program, options, endpoint_from(arguments));
+}
+
+}  // namespace
 
 Command record_command() {
   return {.name = "record",
           .summary = "Run a program and write its profile",
-          .options = {{"PROGRAM", "FILE", "The Factor program, or -- and any command"},
-                      output_option("Where to write the profile"),
-                      {"--rate", "HZ", "Samples a second"},
-                      {"--clock", "CLOCK", "What to sample", Occurs::kOptional, {"wall", "cpu"}},
-                      {"--alloc", "", "Sample allocation too"},
-                      {"--paused", "", "Wait for SIGUSR2"},
+          .details =
+              "Options come before the program; all that follows it is the program's own.\n\n"
+              "Examples:\n"
+              "  cofactor record program.factor input.txt\n"
+              "  cofactor record -o xz.cprof -- xz -T4 big.tar\n"
+              "  cofactor record --listen 6060 -- ./server",
+          .options = {{"PROGRAM", "FILE", "FILE.factor [ARGS], or -- COMMAND [ARGS]"},
+                      output_option("Where to write (default: profile.cprof; none with --listen)"),
+                      {"--rate", "HZ", "Samples a second, 1 to 10000 (default: 1000)"},
+                      {"--clock",
+                       "CLOCK",
+                       "What to sample (default: wall; cpu for a command)",
+                       Occurs::kOptional,
+                       {"wall", "cpu"}},
+                      {"--alloc", "", "Sample a Factor program's allocation too"},
+                      {"--paused", "", "Start paused; each SIGUSR2 resumes or pauses"},
                       {"--listen", "[HOST:]PORT", "Serve pprof profiles over HTTP"},
                       no_source_option()},
-          .run_unparsed = run_record};
+          .run = run_record,
+          .takes_program = true};
 }
 
 }  // namespace cofactor::tools

@@ -1,0 +1,22 @@
+# Programs to record: optimized, without frame pointers, and knowing nothing of the profiler.
+function(recorded_program name source)
+  add_executable(${name} programs/${source})
+  target_compile_options(${name} PRIVATE -O2 -g -fomit-frame-pointer -fno-optimize-sibling-calls)
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+  target_link_libraries(${name} PRIVATE Threads::Threads)
+endfunction()
+recorded_program(native_work work.c)
+recorded_program(native_signals signals.c)
+recorded_program(native_static work.c)
+target_link_options(native_static PRIVATE -static)
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/lua lua)
+
+cofactor_test(native_tests GLOB *.cpp LINK cofactor_native)
+add_dependencies(native_tests cofactor native_work native_signals native_static profile-lua)
+target_compile_options(native_tests PRIVATE -O0)
+target_compile_definitions(native_tests PRIVATE
+  COFACTOR_COMMAND="$<TARGET_FILE:cofactor>"
+  INJECTED_LIBRARY="$<TARGET_FILE:cofactor_inject>"
+  PROGRAMS_DIR="${CMAKE_CURRENT_BINARY_DIR}"
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}")

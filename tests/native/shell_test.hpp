@@ -1,0 +1,85 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "proto/reader.hpp"
+
+namespace cofactor::tests {
+
+// Runs bash commands in a folder of the test's own, with `cofactor` and the programs on PATH.
+class ShellTest : public testing::Test {
+ protected:
+  struct Outcome {
+    int wait_status;
+    int status;
+    std::string out;
+    std::string err;
+  };
+
+  ShellTest() : folder_(testing::TempDir() + "cofactor-native-XXXXXX") { mkdtemp(folder_.data()); }
+  ~ShellTest() override { std::filesystem::remove_all(folder_); }
+
+  std::string path(const std::string& name) const { return folder_ + "/" + name; }
+
+  std::string contents(const std::string& name) const {
+    std::ostringstream text;
+    text << std::ifstream(path(name)).rdbuf();
+    return text.str();
+  }
+
+  Outcome run(const std::string& script) const {
+    std::ofstream(path("script"))
+        << "PATH=\"$(dirname '" COFACTOR_COMMAND "'):" PROGRAMS_DIR ":$PATH\"\n"
+        << "await() { for _ in {1..1200}; do \"$@\" && return; sleep 0.05; done; exit 99; }\n"
+        << script;
+    int status = system(("cd '" + folder_ + "' && exec bash script </dev/null >out 2>err").c_str());
+    return {status, WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents("out"), contents("err")};
+  }
+
+  proto::Profile profile() const {
+    proto::ReadResult result = proto::read_file(path("profile.cprof"));
+    EXPECT_THAT(result.problems, testing::IsEmpty());
+    return std::move(result.profile);
+  }
+
+  proto::Profile record(const std::string& command) const {
+    Outcome outcome = run("cofactor record -- " + command);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return profile();
+  }
+
+ private:
+  std::string folder_;
+};
+
+// The time of the samples whose stacks have names that contain these parts, outermost first.
+inline double milliseconds_under(const proto::Profile& profile,
+                                 const std::vector<std::string>& parts) {
+  double total = 0;
+  for (const proto::Sample& sample : profile.samples) {
+    auto wanted = parts.rbegin();
+    for (auto id = sample.stack; id != 0 && wanted != parts.rend();
+         id = profile.stacks[id].parent) {
+      const auto& function = profile.functions[profile.frames[profile.stacks[id].frame].function];
+      if (profile.strings[function.name].find(*wanted) != std::string::npos) ++wanted;
+    }
+    if (wanted == parts.rend()) total += static_cast<double>(sample.weight_ns) / 1e6;
+  }
+  return total;
+}
+
+// The programs burn CPU time by their own clocks, so the only error is at the ends of a stretch:
+// a tick or two, of up to 10 ms where perf events are forbidden.
+inline auto about(double milliseconds) {
+  return testing::DoubleNear(milliseconds, 20 + milliseconds / 10);
+}
+
+}  // namespace cofactor::tests

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "profiler/collector/recording.hpp"
+#include "profiler/inject/protocol.hpp"
+#include "tools/serve/descriptor.hpp"
+
+namespace cofactor::tools {
+
+// What makes a command load the agent and find this recorder.
+class Injection {
+ public:
+  // Throws CommandError if the library to inject is missing.
+  explicit Injection(const profiler::RecordingOptions& options);
+
+  const profiler::inject::Settings& settings() const { return settings_; }
+  // This process's environment, with the two variables added.
+  std::vector<std::string> environment() const;
+
+ private:
+  profiler::inject::Settings settings_;
+  std::string library_;
+  Descriptor open_library_;
+};
+
+}  // namespace cofactor::tools
