@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "vm/checker/checker.hpp"
+
+namespace cofactor::vm {
+
+struct InferenceFailure {
+  std::string message;
+};
+
+// Runs the callable on a stack of symbols. Throws InferenceFailure. May collect.
+StackEffect infer_effect(const Shape& shape);
+
+}  // namespace cofactor::vm

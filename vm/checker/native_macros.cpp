@@ -1,0 +1,127 @@
+// The macros that the library needs before it can run macros of its own. Their clauses are called
+// rather than spliced, so that each keeps its line numbers.
+#include "vm/checker/macros.hpp"
+#include "vm/objects/classes.hpp"
+#include "vm/objects/generics.hpp"
+#include "vm/objects/sequences.hpp"
+#include "vm/objects/tuples.hpp"
+#include "vm/objects/vocabulary.hpp"
+#include "vm/runtime/errors.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+Value checked_callable(Value value) {
+  if (!is_callable(value)) fail_type("a quotation", value);
+  return value;
+}
+
+std::vector<Value> clause_parts(Value clause) {
+  std::vector<Value> parts = sequence_elements(clause);
+  if (parts.size() != 2) fail_type("a pair or a default quotation", clause);
+  checked_callable(parts[1]);
+  return parts;
+}
+
+Value expand_cond(Value argument) {
+  std::vector<Value> clauses = sequence_elements(argument);
+  Value rest = make_quotation({CORE_WORD("no-cond")->value()});
+  for (size_t i = clauses.size(); i-- > 0;) {
+    if (is_callable(clauses[i])) {
+      rest = clauses[i];
+      continue;
+    }
+    std::vector<Value> parts = clause_parts(clauses[i]);
+    rest = make_quotation({checked_callable(parts[0]), CORE_WORD("call")->value(), parts[1], rest,
+                           CORE_WORD("if")->value()});
+  }
+  return rest;
+}
+
+// A key that is a word is called, so that constants and symbols can be keys.
+Value expand_case(Value argument) {
+  std::vector<Value> clauses = sequence_elements(argument);
+  Value rest = make_quotation({CORE_WORD("no-case")->value()});
+  for (size_t i = clauses.size(); i-- > 0;) {
+    if (is_callable(clauses[i])) {
+      rest = clauses[i];
+      continue;
+    }
+    std::vector<Value> parts = clause_parts(clauses[i]);
+    Value key = parts[0];
+    if (key.is(kWord) && key.as<Word>()->class_info != nullptr) key = literal(key);
+    Value matched =
+        make_quotation({CORE_WORD("drop")->value(), parts[1], CORE_WORD("call")->value()});
+    rest = make_quotation({CORE_WORD("dup")->value(), key, CORE_WORD("=")->value(), matched, rest,
+                           CORE_WORD("if")->value()});
+  }
+  return rest;
+}
+
+template <int kInputs>
+Value expand_cleave(Value argument) {
+  std::vector<Value> branches = sequence_elements(argument);
+  Value count = Value::fixnum(kInputs);
+  std::vector<Value> code{count, CORE_WORD("load-locals")->value()};
+  auto release = [&] { code.insert(code.end(), {count, CORE_WORD("drop-locals")->value()}); };
+  for (size_t i = 0; i < branches.size(); ++i) {
+    for (int depth = kInputs; depth-- > 0;) {
+      code.insert(code.end(), {Value::fixnum(depth), CORE_WORD("get-local")->value()});
+    }
+    if (i + 1 == branches.size()) release();
+    code.insert(code.end(), {checked_callable(branches[i]), CORE_WORD("call")->value()});
+  }
+  if (branches.empty()) release();
+  return make_quotation(code);
+}
+
+Value expand_spread(Value argument) {
+  std::vector<Value> branches = sequence_elements(argument);
+  std::vector<Value> code(branches.empty() ? 0 : branches.size() - 1, CORE_WORD(">r")->value());
+  for (size_t i = 0; i < branches.size(); ++i) {
+    if (i > 0) code.push_back(CORE_WORD("r>")->value());
+    code.insert(code.end(), {checked_callable(branches[i]), CORE_WORD("call")->value()});
+  }
+  return make_quotation(code);
+}
+
+Value expand_boa(Value argument) {
+  Word* word = to_tuple_class(argument);
+  word->assumed = true;
+  const std::vector<SlotSpec>& slots = word->class_info->slots;
+  size_t first_typed = 0;
+  while (first_typed < slots.size() && slots[first_typed].type == object_class()) ++first_typed;
+  std::vector<Value> code;
+  for (size_t i = first_typed + 1; i < slots.size(); ++i) code.push_back(CORE_WORD(">r")->value());
+  for (size_t i = first_typed; i < slots.size(); ++i) {
+    if (i > first_typed) code.push_back(CORE_WORD("r>")->value());
+    if (slots[i].type == object_class()) continue;
+    code.insert(code.end(), {literal(slots[i].type), CORE_WORD("check-slot")->value()});
+  }
+  code.insert(code.end(), {literal(word), CORE_WORD("(boa)")->value()});
+  return make_quotation(code);
+}
+
+Value expand_next_method(Value argument) {
+  if (!argument.is(kWord) || argument.as<Word>()->method_class == nullptr) {
+    fail_type("a method", argument);
+  }
+  return next_method_quotation(argument.as<Word>());
+}
+
+}  // namespace
+
+NativeMacro find_native_macro(std::string_view name) {
+  constexpr std::pair<std::string_view, NativeMacro> kMacros[] = {
+      {"cond", expand_cond},         {"case", expand_case},
+      {"cleave", expand_cleave<1>},  {"2cleave", expand_cleave<2>},
+      {"3cleave", expand_cleave<3>}, {"4cleave", expand_cleave<4>},
+      {"spread", expand_spread},     {"boa", expand_boa},
+      {"(next-method)", expand_next_method}};
+  for (auto [known, macro] : kMacros) {
+    if (known == name) return macro;
+  }
+  return nullptr;
+}
+
+}  // namespace cofactor::vm

@@ -1,0 +1,114 @@
+// The builder's allocation and stores.
+#include <deque>
+
+#include "vm/jit/builder.hpp"
+#include "vm/jit/routines.hpp"
+#include "vm/jit/slow_paths.hpp"
+#include "vm/memory/heap.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+class AllocationSlowPath final : public SlowPath {
+ public:
+  AllocationSlowPath(LivePlaces places, TypeId type, size_t bytes)
+      : places_(std::move(places)), type_(type), bytes_(bytes) {}
+
+  void run(SavedRegisters& registers) override {
+    Suspension suspension(places_, registers);
+    pass_allocation_limit(type_, bytes_);
+  }
+
+ private:
+  LivePlaces places_;
+  TypeId type_;
+  size_t bytes_;
+};
+
+std::deque<AllocationSlowPath>& allocation_slow_paths() {
+  static auto* paths = new std::deque<AllocationSlowPath>;
+  return *paths;
+}
+
+}  // namespace
+
+// Leaves the allocation pointer at the new object, whose header is written.
+void Builder::allocate(TypeId type, size_t bytes) {
+  code.lea(kScratch, {kAllocationPointer, static_cast<int32_t>(bytes)});
+  code.alu(Alu::kCmp, kScratch, absolute(&machine().allocation_limit));
+  code.branch(Condition::kAbove, cold_code().here());
+  SlowPath& path = allocation_slow_paths().emplace_back(context.live_places(), type, bytes);
+  patch_jump(emit_slow_path(cold_code(), path), code.here());
+  code.move(Mem{kAllocationPointer}, int64_t{type} << kTagBits);
+}
+
+void Builder::materialize(NodeId id) {
+  if (context[id].kind != Node::kUnboxed && context[id].kind != Node::kVirtual) return;
+  for (size_t i = 0; i < context[id].field_count; ++i) materialize(context[id].field_ids[i]);
+
+  uint32_t pinned = pinned_;
+  Reg reg = fresh_register();
+  const Node node = context[id];
+  size_t start = node.type == kArray ? sizeof(Array) : sizeof(Tuple);
+  size_t bytes = node.type == kFloat ? sizeof(Float) : aligned_size(start + node.field_count * 8UL);
+  allocate(node.type, bytes);
+  if (node.kind == Node::kUnboxed) {
+    if (!node.in_register()) code.move(kScratch, node.home.memory());
+    code.move(Mem{kAllocationPointer, offsetof(Float, value)},
+              node.in_register() ? Operand(Xmm{node.reg}) : Operand(kScratch));
+    if (node.in_register()) owners_[bit_of(node)] = kNoNode;
+  } else if (node.type == kArray) {
+    code.move(Mem{kAllocationPointer, offsetof(Array, length)}, int64_t{node.field_count} << kTagBits);
+  }
+  for (size_t i = 0; i < node.field_count; ++i) {
+    store_value({kAllocationPointer, static_cast<int32_t>(start + i * 8)}, node.field_ids[i]);
+  }
+  code.lea(reg, {kAllocationPointer, tag_of_type(node.type)});
+  code.alu(Alu::kAdd, kAllocationPointer, static_cast<int64_t>(bytes));
+
+  context[id] = Node{};
+  context[id].type = node.type;
+  context[id].last_use = ++context.clock;
+  assign(id, static_cast<int>(reg));
+  pinned_ = pinned;
+}
+
+void Builder::store_value(Mem place, NodeId id, Reg scratch) {
+  const Node& node = context[id];
+  Operand source = node.home.memory();
+  if (node.kind == Node::kConstant) source = constant_operand(node.constant);
+  if (node.in_register()) source = Reg{node.reg};
+  if (source.kind == Operand::kMemory || !fits_int32(source.immediate)) {
+    code.move(scratch, source);
+    source = scratch;
+  }
+  code.move(place, source);
+}
+
+void Builder::store_in_heap(Mem place, NodeId id) {
+  TypeId type = context[id].type;
+  if (type == kFixnum || type == kFalse || type == kWord) return store_value(place, id);
+
+  Reg value = in_register(id);
+  auto compare_with_nursery = [](Assembler& assembler, Reg pointer) {
+    assembler.lea(kScratch, {pointer, -static_cast<int32_t>(kNurseryRegion.base)});
+    assembler.alu(Alu::kCmp, kScratch, static_cast<int64_t>(kNurseryRegion.size));
+  };
+  Assembler& cold = cold_code();
+  compare_with_nursery(code, value);
+  code.branch(Condition::kBelow, cold.here());
+  const uint8_t* done = code.here();
+  code.move(place, value);
+
+  compare_with_nursery(cold, place.base);
+  cold.branch(Condition::kBelow, done);
+  if (type == kUnknownType) {
+    cold.alu(Alu::kTest, value, int64_t{kTagMask}, 1);
+    cold.branch(Condition::kEqual, done);
+  }
+  cold.lea(kScratch, place);
+  cold.call(routines().remember);
+  cold.jump(done);
+}
+
+}  // namespace cofactor::vm

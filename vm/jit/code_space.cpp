@@ -1,0 +1,107 @@
+#include "vm/jit/code_space.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "vm/runtime/errors.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+struct SiteRecord {
+  uint32_t start;
+  uint32_t index;
+  const Frame* frame;
+  const Word* primitive;
+};
+
+struct SideTable {
+  std::mutex mutex;
+  std::vector<SiteRecord> areas[2];
+
+  std::vector<SiteRecord>& area_of(uintptr_t address) {
+    return areas[kColdCodeRegion.contains(address) ? 1 : 0];
+  }
+};
+
+SideTable& side_table() {
+  static auto* table = new SideTable;
+  return *table;
+}
+
+}  // namespace
+
+Assembler& hot_code() {
+  static auto* assembler = new Assembler(kHotCodeRegion);
+  return *assembler;
+}
+
+Assembler& cold_code() {
+  static auto* assembler = new Assembler(kColdCodeRegion);
+  return *assembler;
+}
+
+void check_code_space() {
+  constexpr size_t kMargin = 16 * kMegabyte;
+  if (hot_code().size() + kMargin > kHotCodeRegion.size ||
+      cold_code().size() + kMargin > kColdCodeRegion.size) {
+    fail("Out of space for compiled code: the limit is {} MB", kCodeRegion.size / kMegabyte);
+  }
+}
+
+void record_site(const uint8_t* start, Site site) {
+  auto address = reinterpret_cast<uintptr_t>(start);
+  std::lock_guard lock(side_table().mutex);
+  side_table().area_of(address).push_back(
+      {static_cast<uint32_t>(address), site.index, site.frame, site.primitive});
+}
+
+void rewind_hot_code(const uint8_t* position) {
+  hot_code().rewind_to(position);
+  std::lock_guard lock(side_table().mutex);
+  std::vector<SiteRecord>& records = side_table().areas[0];
+  while (!records.empty() && records.back().start >= reinterpret_cast<uintptr_t>(position)) {
+    records.pop_back();
+  }
+}
+
+Site site_at(uintptr_t address) {
+  if (!kCodeRegion.contains(address)) return {};
+  std::lock_guard lock(side_table().mutex);
+  const std::vector<SiteRecord>& records = side_table().area_of(address);
+  auto after = std::ranges::upper_bound(records, address, {}, &SiteRecord::start);
+  if (after == records.begin()) return {};
+  const SiteRecord& record = *std::prev(after);
+  return {record.frame, record.index, record.primitive};
+}
+
+void CallstackBuilder::add_frame(const Frame* frame, uint32_t index) {
+  if (frame->parent != nullptr) add_frame(frame->parent, frame->resume - 1);
+  const Body* body = frame->body;
+  const Word* word = frame->word != nullptr ? frame->word : body->owner;
+  if (word == nullptr || (word->is_folded() && !with_folded_words_)) return;
+  uint32_t line = body->operations.empty() ? 0 : body->operations[std::min(index, body->size() - 1)].line;
+  SourceFrame source{word, body->file, line};
+  if (line == 0) source = {word, word->source.file, word->source.first_line};
+  if (frame->word == nullptr && !frames_.empty() && frames_.back().word == word) {
+    frames_.back() = source;
+  } else {
+    frames_.push_back(source);
+  }
+}
+
+void CallstackBuilder::add_instruction(uintptr_t address) {
+  Site site = site_at(address);
+  if (site.frame == nullptr) return;
+  add_frame(site.frame, site.index);
+  if (site.primitive != nullptr) {
+    frames_.push_back({site.primitive, site.primitive->source.file, site.primitive->source.first_line});
+  }
+}
+
+JitStatistics& jit_statistics() {
+  static JitStatistics statistics;
+  return statistics;
+}
+
+}  // namespace cofactor::vm

@@ -1,0 +1,29 @@
+// Words that the JIT compiles by itself.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace cofactor::vm {
+
+class Builder;
+struct Word;
+
+struct Intrinsic {
+  std::string_view name;
+  // Gives false, with the stack unchanged, to have the word's primitive or definition used instead.
+  bool (*compile)(Builder& builder, Word* word);
+};
+
+const Intrinsic* find_intrinsic(std::string_view name);
+
+std::span<const Intrinsic> control_intrinsics();
+std::span<const Intrinsic> integer_intrinsics();
+std::span<const Intrinsic> number_intrinsics();
+std::span<const Intrinsic> object_intrinsics();
+std::span<const Intrinsic> foreign_intrinsics();
+
+// For a word whose inputs are not as it needs them and which has nothing to fall back on.
+bool compile_misuse(Builder& builder, Word* word);
+
+}  // namespace cofactor::vm

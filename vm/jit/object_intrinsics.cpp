@@ -1,0 +1,390 @@
+// Identity, class tests, and the making, reading and writing of objects.
+#include <bit>
+
+#include "vm/jit/calls.hpp"
+#include "vm/jit/compiler.hpp"
+#include "vm/jit/intrinsics.hpp"
+#include "vm/objects/classes.hpp"
+#include "vm/objects/sequences.hpp"
+#include "vm/objects/tuples.hpp"
+#include "vm/objects/vocabulary.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+bool replace_with_truth(Builder& builder, size_t count, bool truth) {
+  builder.replace_with_constant(count, {boolean(truth).bits});
+  return true;
+}
+
+bool compile_identity(Builder& builder, Word*) {
+  NodeId left = builder.peek(1);
+  NodeId right = builder.peek();
+  if (builder[left].kind == Node::kConstant) std::swap(left, right);
+  const Node first = builder[left];
+  const Node second = builder[right];
+  if (left == right) return replace_with_truth(builder, 2, true);
+  if (first.kind == Node::kConstant) return replace_with_truth(builder, 2, first.constant == second.constant);
+  auto is_unallocated = [](const Node& node) { return node.kind == Node::kVirtual || node.kind == Node::kUnboxed; };
+  bool has_types = first.type != kUnknownType && second.type != kUnknownType;
+  if (is_unallocated(first) || is_unallocated(second) || (has_types && first.type != second.type)) {
+    return replace_with_truth(builder, 2, false);
+  }
+  if (has_types && first.type == kFalse) return replace_with_truth(builder, 2, true);
+  Reg reg = builder.in_register(left);
+  builder.code.alu(Alu::kCmp, reg, builder.operand(right));
+  builder.branch_to_boolean(Condition::kEqual, 2);
+  return true;
+}
+
+bool compile_equality(Builder& builder, Word* word) {
+  NodeId left = builder.peek(1);
+  NodeId right = builder.peek();
+  auto has_only_identity = [&](NodeId id) { return builder[id].type == kFalse || builder[id].type == kWord; };
+  if (has_only_identity(right)) return compile_identity(builder, word);
+  if (builder[left].type != kFixnum && builder[right].type != kFixnum) return false;
+  NodeId other = builder[left].type == kFixnum ? right : left;
+  return builder.learn_type(other, 1) == kFixnum && compile_identity(builder, word);
+}
+
+void branch_on_tags(Builder& builder, NodeId object, uint16_t tags) {
+  Assembler& code = builder.code;
+  Reg value = builder.in_register(object);
+  if (!std::has_single_bit(tags)) {
+    code.move(kScratch, value, 4);
+    code.alu(Alu::kAnd, kScratch, int64_t{kTagMask}, 4);
+    code.move(kSecondScratch, int64_t{tags});
+    code.test_bit(kSecondScratch, kScratch);
+    return builder.branch_to_boolean(Condition::kBelow, 2);
+  }
+  auto tag = static_cast<TypeId>(std::countr_zero(tags));
+  if (tag != kFixnum) code.lea(kScratch, {value, -tag});
+  code.alu(Alu::kTest, tag == kFixnum ? value : kScratch, int64_t{kTagMask}, 1);
+  builder.branch(Condition::kEqual, [tag](Context& arm, bool outcome) {
+    if (outcome) arm[arm.top(1)].type = tag;
+    arm.drop(2);
+    arm.push_constant({boolean(outcome).bits});
+    arm.advance();
+  });
+}
+
+// A guard on the type that a value has now tells more than the test asked, so it comes first.
+bool compile_instance_test(Builder& builder, Word*) {
+  NodeId object = builder.peek(1);
+  std::optional<Value> named = builder.constant_at();
+  if (!named || !named->is(kWord) || named->as<Word>()->class_info == nullptr) return false;
+  auto* word = named->as<Word>();
+  if (word == object_class()) return replace_with_truth(builder, 2, true);
+  uint16_t tags = deciding_tags(word);
+  if (word->class_info->kind != ClassKind::kSingleton) {
+    TypeId type = builder.learn_type(object, tags != 0 ? 1 : Builder::kMostGuards);
+    if (builder.finished) return true;
+    if (type == kUnknownType) {
+      if (tags != 0) branch_on_tags(builder, object, tags);
+      return tags != 0;
+    }
+    Answer answer = type_answer(word, type);
+    if (answer != Answer::kMaybe) return replace_with_truth(builder, 2, answer == Answer::kYes);
+  }
+  builder.context.drop(1);
+  builder.context.push_constant(class_predicate(word));
+  enter_callable(builder.context);
+  return true;
+}
+
+bool compile_class_of(Builder& builder, Word*) {
+  TypeId type = builder.learn_type(builder.peek());
+  if (type != kUnknownType) builder.replace_with_constant(1, class_of_type(type)->constant());
+  return type != kUnknownType;
+}
+
+bool compile_identity_hash(Builder& builder, Word*) {
+  NodeId id = builder.peek();
+  if (std::optional<Value> value = builder.constant_at(); value && value->tag() > kFalse) {
+    builder.replace_with_constant(1, Constant::fixnum(identity_hash(*value)));
+    return true;
+  }
+  TypeId type = builder.learn_type(id, 2);
+  if (type == kUnknownType || type <= kFalse) return false;
+  Reg object = builder.in_register(id);
+  Reg result = builder.fresh_register();
+  builder.code.move(result, field_of(object, type, offsetof(Header, identity_hash)), 4);
+  builder.code.shift(Shift::kLeft, result, kTagBits);
+  builder.decline_if(Condition::kEqual);
+  builder.replace_with_register(1, result, kFixnum);
+  return true;
+}
+
+// Arrays, tuples and words are all rows of values.
+struct Row {
+  TypeId type;
+  size_t start;
+  size_t object_depth;
+  size_t index_depth;
+};
+constexpr Row kArrayRow{kArray, sizeof(Array), 0, 1};
+constexpr Row kTupleRow{kFirstTuple, sizeof(Tuple), 1, 0};
+constexpr Row kWordRow{kWord, sizeof(Header), 1, 0};
+
+std::optional<size_t> literal_index(Builder& builder, size_t depth) {
+  std::optional<Value> index = builder.constant_at(depth);
+  if (!index || !index->is_fixnum() || static_cast<uint64_t>(index->as_fixnum()) > INT16_MAX) return std::nullopt;
+  return index->as_fixnum();
+}
+
+Mem element_place(Builder& builder, const Row& row) {
+  NodeId index = builder.peek(row.index_depth);
+  builder.materialize(index);
+  Reg object = builder.in_register(builder.peek(row.object_depth));
+  if (auto known = literal_index(builder, row.index_depth)) return field_of(object, row.type, row.start + *known * 8);
+  builder.code.move(kSecondScratch, builder.operand(index));
+  builder.code.shift(Shift::kSignedRight, kSecondScratch, 1);
+  return field_of(object, row.type, row.start, kSecondScratch);
+}
+
+std::optional<Value> present_value(const Node& node) {
+  if (node.kind == Node::kConstant) return node.constant.value();
+  return node.has_hint ? std::optional(node.hint) : std::nullopt;
+}
+
+// What the element is now, if the object and the index are known that well.
+std::optional<Value> present_element(Builder& builder, const Row& row) {
+  std::optional<Value> object = present_value(builder[builder.peek(row.object_depth)]);
+  std::optional<Value> index = present_value(builder[builder.peek(row.index_depth)]);
+  if (!object || !index || !index->is_fixnum() || object->tag() != tag_of_type(row.type)) return std::nullopt;
+  std::span<Value> elements = object->as<Word>()->fields();
+  if (row.type == kArray) elements = elements_of(*object);
+  if (row.type == kFirstTuple) elements = {&slot(*object, 0), tuple_slot_counts[object->type()]};
+  auto position = static_cast<size_t>(index->as_fixnum());
+  return position < elements.size() ? std::optional(elements[position]) : std::nullopt;
+}
+
+bool is_read_only(TypeId type, size_t index) {
+  return type >= kFirstTuple && !is_obsolete_type(type) &&
+         class_of_type(type)->class_info->slots[index].read_only;
+}
+
+template <const Row& kRow>
+bool compile_load(Builder& builder, Word*) {
+  builder.need(2);
+  NodeId object = builder.peek(kRow.object_depth);
+  std::optional<size_t> index = literal_index(builder, kRow.index_depth);
+  if (index && *index < builder[object].field_count) {
+    builder.replace(2, builder[object].field_ids[*index]);
+    return true;
+  }
+  std::optional<Value> present = present_element(builder, kRow);
+  if (index && present && builder[object].kind == Node::kConstant && is_read_only(builder[object].type, *index)) {
+    builder.replace_with_constant(2, Constant::of(*present));
+    return true;
+  }
+  Mem place = element_place(builder, kRow);
+  Reg result = builder[object].kind == Node::kConstant ? place.base : builder.result_register(object, 2);
+  builder.code.move(result, place);
+  builder.replace_with_register(2, result, kUnknownType);
+  builder[builder.peek()].has_hint = present.has_value();
+  builder[builder.peek()].hint = present.value_or(Value{});
+  return true;
+}
+
+// Virtual objects must not form a cycle or a chain, which a loop could make as long as it liked.
+bool holds_virtual_of_type(const Context& context, NodeId id, TypeId type, NodeId holder) {
+  const Node& node = context[id];
+  if (node.kind != Node::kVirtual) return false;
+  if (id == holder || node.type == type) return true;
+  return std::ranges::any_of(node.fields(), [&](NodeId field) { return holds_virtual_of_type(context, field, type, holder); });
+}
+
+template <const Row& kRow>
+bool compile_store(Builder& builder, Word*) {
+  NodeId value = builder.peek(2);
+  NodeId object = builder.peek(kRow.object_depth);
+  if (holds_virtual_of_type(builder.context, value, builder[object].type, object)) builder.materialize(value);
+  std::optional<size_t> index = literal_index(builder, kRow.index_depth);
+  if (index && *index < builder[object].field_count) {
+    builder[object].field_ids[*index] = value;
+  } else {
+    builder.materialize(value);
+    builder.store_in_heap(element_place(builder, kRow), value);
+  }
+  builder.consume(3);
+  return true;
+}
+
+void build_virtual(Builder& builder, TypeId type, size_t count) {
+  builder.need(count + 1);
+  std::vector<NodeId> fields(builder.context.data.end() - 1 - static_cast<long>(count), builder.context.data.end() - 1);
+  for (NodeId field : fields) {
+    if (holds_virtual_of_type(builder.context, field, type, kNoNode)) builder.materialize(field);
+  }
+  builder.replace(count + 1, builder.context.add_virtual(type, fields));
+}
+
+bool build_object(Builder& builder, Word* word, TypeId type, std::optional<size_t> count) {
+  if (!count) {
+    call_primitive_with_whole_stack(builder, word);
+  } else if (*count > kMostVirtualFields) {
+    call_primitive(builder, word, {static_cast<int>(*count) + 1, 1});
+  } else {
+    build_virtual(builder, type, *count);
+  }
+  return true;
+}
+
+const ClassInfo* literal_tuple_class(Builder& builder) {
+  std::optional<Value> named = builder.constant_at();
+  if (!named || !named->is(kWord) || !is_tuple_class(named->as<Word>())) return nullptr;
+  return named->as<Word>()->class_info;
+}
+
+bool compile_boa(Builder& builder, Word* word) {
+  const ClassInfo* info = literal_tuple_class(builder);
+  return info == nullptr ? build_object(builder, word, kUnknownType, std::nullopt)
+                         : build_object(builder, word, info->type, info->slots.size());
+}
+
+bool compile_new(Builder& builder, Word*) {
+  const ClassInfo* info = literal_tuple_class(builder);
+  if (info == nullptr || info->slots.size() > kMostVirtualFields) return false;
+  std::vector<NodeId> fields;
+  for (const SlotSpec& spec : info->slots) fields.push_back(builder.context.add_constant(spec.initial));
+  builder.replace(1, builder.context.add_virtual(info->type, fields));
+  return true;
+}
+
+bool compile_new_array(Builder& builder, Word*) {
+  std::optional<size_t> count = literal_index(builder, 1);
+  if (!count || *count > kMostVirtualFields) return false;
+  builder.materialize(builder.peek());
+  builder.replace(2, builder.context.add_virtual(kArray, std::vector(*count, builder.peek())));
+  return true;
+}
+
+// The fields wait on the stack while they are loaded, so that none loses its register unsaved.
+bool compile_clone(Builder& builder, Word*) {
+  Context& context = builder.context;
+  NodeId id = builder.peek();
+  TypeId type = builder.learn_type(id, 2);
+  if (context[id].kind == Node::kVirtual) {
+    builder.replace(1, context.add(Node(context[id])));
+    return true;
+  }
+  if (type < kFirstTuple || type == kUnknownType || tuple_slot_counts[type] > kMostVirtualFields) return false;
+  std::vector<NodeId> fields;
+  for (size_t i = 0; i < tuple_slot_counts[type]; ++i) {
+    Reg object = builder.in_register(id);
+    Reg field = builder.fresh_register();
+    builder.code.move(field, field_of(object, type, sizeof(Tuple) + i * 8));
+    context.push(fields.emplace_back(builder.add_tagged(field, kUnknownType)));
+    builder.release_pins();
+  }
+  builder.replace(fields.size() + 1, context.add_virtual(type, fields));
+  return true;
+}
+
+bool compile_length(Builder& builder, Word*) {
+  NodeId id = builder.peek();
+  const Node node = builder[id];
+  if (node.kind == Node::kVirtual) {
+    builder.replace_with_constant(1, Constant::fixnum(node.field_count));
+  } else if (node.kind == Node::kConstant && !node.constant.is_immediate()) {
+    builder.replace_with_constant(1, {node.constant.value().as<Array>()->length.bits});
+  } else {
+    Reg object = builder.in_register(id);
+    Reg result = builder.result_register(id, 1);
+    if (node.type == kUnknownType) {
+      builder.code.move(result, object);
+      builder.code.alu(Alu::kAnd, object = result, ~static_cast<int64_t>(kTagMask));
+    }
+    builder.code.move(result, field_of(object, node.type == kUnknownType ? 0 : node.type, offsetof(Array, length)));
+    builder.replace_with_register(1, result, kFixnum);
+  }
+  return true;
+}
+
+// Gives the string's register, with the index in the second scratch register and the flags set by
+// a test of whether the string is narrow.
+Reg prepare_character_access(Builder& builder) {
+  builder.materialize(builder.peek(1));
+  Reg string = builder.in_register(builder.peek());
+  builder.code.move(kSecondScratch, builder.operand(builder.peek(1)));
+  builder.code.shift(Shift::kSignedRight, kSecondScratch, kTagBits);
+  builder.code.alu(Alu::kCmp, field_of(string, kString, offsetof(String, wide)), int64_t{kFalse});
+  return string;
+}
+
+bool compile_string_load(Builder& builder, Word*) {
+  Assembler& code = builder.code;
+  Assembler& cold = cold_code();
+  Reg string = prepare_character_access(builder);
+  Reg result = builder.result_register(builder.peek(1), 2);
+  code.branch(Condition::kNotEqual, cold.here());
+  code.extend(result, field_of(string, kString, sizeof(String), kSecondScratch), 1, false);
+  cold.move(kScratch, field_of(string, kString, offsetof(String, wide)));
+  cold.move(result, Mem{kScratch, sizeof(ByteArray) - kByteArray, kSecondScratch, 4}, 4);
+  cold.jump(code.here());
+  code.shift(Shift::kLeft, result, kTagBits);
+  builder.replace_with_register(2, result, kFixnum);
+  return true;
+}
+
+bool compile_string_store(Builder& builder, Word*) {
+  Assembler& code = builder.code;
+  builder.materialize(builder.peek(2));
+  Reg string = prepare_character_access(builder);
+  builder.decline_if(Condition::kNotEqual);
+  code.move(kScratch, builder.operand(builder.peek(2)));
+  code.shift(Shift::kRight, kScratch, kTagBits);
+  code.alu(Alu::kCmp, kScratch, int64_t{UINT8_MAX});
+  builder.decline_if(Condition::kAbove);
+  code.move(field_of(string, kString, sizeof(String), kSecondScratch), kScratch, 1);
+  builder.consume(3);
+  return true;
+}
+
+template <bool kStores>
+bool compile_cell(Builder& builder, Word* word) {
+  std::optional<size_t> index = literal_index(builder, 0);
+  if (!index || *index >= kCellCount) return compile_misuse(builder, word);
+  Value& cell = machine().cells[*index];
+  if (kStores) {
+    builder.materialize(builder.peek(1));
+    builder.store_value(absolute(&cell), builder.peek(1));
+    builder.consume(2);
+  } else {
+    Reg result = builder.fresh_register();
+    builder.code.move(result, absolute(&cell));
+    builder.replace_with_register(1, result, kUnknownType);
+  }
+  return true;
+}
+
+constexpr Intrinsic kObjectIntrinsics[] = {
+    {"eq?", compile_identity},
+    {"=", compile_equality},
+    {"instance?", compile_instance_test},
+    {"class-of", compile_class_of},
+    {"identity-hashcode", compile_identity_hash},
+    {"(array-nth)", compile_load<kArrayRow>},
+    {"(tuple-slot)", compile_load<kTupleRow>},
+    {"(word-slot)", compile_load<kWordRow>},
+    {"(set-array-nth)", compile_store<kArrayRow>},
+    {"(set-tuple-slot)", compile_store<kTupleRow>},
+    {"(set-word-slot)", compile_store<kWordRow>},
+    {"(string-nth)", compile_string_load},
+    {"(set-string-nth)", compile_string_store},
+    {"(length)", compile_length},
+    {"(boa)", compile_boa},
+    {"(narray)",
+     [](Builder& builder, Word* word) { return build_object(builder, word, kArray, literal_index(builder, 0)); }},
+    {"new", compile_new},
+    {"(new-array)", compile_new_array},
+    {"(clone)", compile_clone},
+    {"(cell)", compile_cell<false>},
+    {"(set-cell)", compile_cell<true>}};
+
+}  // namespace
+
+std::span<const Intrinsic> object_intrinsics() { return kObjectIntrinsics; }
+
+}  // namespace cofactor::vm

@@ -1,0 +1,186 @@
+#include <algorithm>
+
+#include "vm/checker/macros.hpp"
+#include "vm/jit/intrinsics.hpp"
+#include "vm/objects/generics.hpp"
+#include "vm/objects/sequences.hpp"
+#include "vm/primitives/table.hpp"
+#include "vm/reader/loader.hpp"
+#include "vm/reader/syntax.hpp"
+#include "vm/runtime/errors.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+using Definer = void (*)(Word*, Value quotation, Value effect);
+
+template <Definer kDefine, bool kWithLocals>
+void parse_definition(Parser& parser, Accumulator&) {
+  Word* word = parser.scan_new_definition();
+  Root effect(parser.scan_effect());
+  Value body = kWithLocals ? parser.parse_locals_body(effect.get())
+                           : parser.parse_quotation(CORE_WORD(";"));
+  kDefine(word, body, effect.get());
+  last_defined_word() = word;
+}
+
+// Its body may read to any depth, so it is not held to its effect.
+void parse_syntax_definition(Parser& parser, Accumulator&) {
+  Word* word = parser.scan_new_word();
+  Value body = parser.parse_with_locals(CORE_WORD(";"), {});
+  define_compound(word, body, parsing_word_effect());
+  word->flags = kParsing | kInline;
+}
+
+template <bool kWithLocals>
+void parse_method(Parser& parser, Accumulator&) {
+  Word* owner = parser.scan_class();
+  Word* generic = parser.scan_word();
+  Word* method = find_method(owner, generic);
+  bool is_new = method == nullptr;
+  if (is_new) method = make_method(owner, generic);
+  parser.begin_definition(method);
+  parser.current_method = method;
+  Value body = kWithLocals ? parser.parse_locals_body(parser.scan_effect())
+                           : parser.parse_quotation(CORE_WORD(";"));
+  parser.current_method = nullptr;
+  if (is_new) add_method(method);
+  define_compound(method, body, {});
+  last_defined_word() = method;
+}
+
+void parse_generic(Parser& parser, Word* word, Value dispatch) {
+  Root kept(dispatch);
+  Value effect = parser.scan_effect();
+  define_generic(word, kept.get(), effect);
+}
+
+void parse_positional_generic(Parser& parser, Accumulator&) {
+  Word* word = parser.scan_new_definition();
+  Value position = parser.scan_object();
+  if (!position.is_fixnum()) fail_unexpected("a stack position", position);
+  parse_generic(parser, word, position);
+}
+
+void parse_alias(Parser& parser, Accumulator&) {
+  Word* word = parser.scan_new_definition();
+  Word* target = parser.scan_word();
+  define_inline(word, make_quotation({target->value()}), target->declared_effect);
+  word->flags |= kGenerated | (target->flags & kParsing);
+}
+
+void parse_forget(Parser& parser, Accumulator&) {
+  std::string name = parser.lexer.expect_token("a word");
+  Word* word = parser.manifest.search(name);
+  if (word == CORE_WORD("M\\")) {
+    Word* owner = parser.scan_class();
+    word = find_method(owner, parser.scan_word());
+  }
+  if (word != nullptr) forget_word(word);
+}
+
+Word* annotated_word() {
+  if (last_defined_word() == nullptr) fail("There is no definition for this to follow");
+  return last_defined_word();
+}
+
+template <WordFlag kFlag>
+void parse_flag(Parser&, Accumulator&) {
+  set_flag(annotated_word(), kFlag);
+}
+
+// A primitive with no implementation only rearranges the stack, as its effect shows.
+void define_shuffle(Word* word) {
+  std::vector<Value> inputs = sequence_elements(slot(word->declared_effect, 0));
+  std::vector<Value> outputs = sequence_elements(slot(word->declared_effect, 1));
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    auto source = std::ranges::find(inputs, describe(outputs[i]), [](Value v) { return describe(v); });
+    if (source == inputs.end() || inputs.size() > 8 || outputs.size() > 8) {
+      fail("There is no primitive named {}", word->text);
+    }
+    word->shuffle_sources |= static_cast<uint32_t>(source - inputs.begin()) << (4 * i);
+  }
+  word->is_shuffle = true;
+}
+
+void parse_primitive(Parser& parser, Accumulator&) {
+  Word* word = parser.scan_new_definition();
+  if (!parser.manifest.in_library()) fail("PRIMITIVE: is for the built-in library");
+  reset_word(word, WordKind::kPrimitive, parser.scan_effect());
+  word->primitive = find_primitive(word->text);
+  word->intrinsic = find_intrinsic(word->text);
+  word->native_macro = find_native_macro(word->text);
+  if (word->primitive != nullptr || word->intrinsic != nullptr || word->native_macro != nullptr) return;
+  if (word->vocabulary->name != "kernel") fail("There is no primitive named {}", word->text);
+  define_shuffle(word);
+}
+
+void parse_intrinsic(Parser& parser, Accumulator&) {
+  Word* word = annotated_word();
+  word->intrinsic = parser.manifest.in_library() ? find_intrinsic(word->text) : nullptr;
+  if (word->intrinsic == nullptr) fail("There is no intrinsic named {}", word->text);
+}
+
+// Stands in for syntax that a vocabulary defines, until its first use.
+void parse_autoload(Parser& parser, Accumulator&) {
+  Word* word = ensure_word(parser.lexer.expect_token(), ensure_vocabulary("syntax"));
+  Value vocabulary = make_string(parser.lexer.expect_token("a vocabulary"));
+  define_native_syntax(word, nullptr);
+  store(word->constant_value, vocabulary);
+  word->flags |= kAutoload;
+}
+
+constexpr SyntaxWord kDefinitionSyntax[] = {
+    {":", parse_definition<define_compound, false>},
+    {"::", parse_definition<define_compound, true>},
+    {"MACRO:", parse_definition<define_macro, false>},
+    {"MACRO::", parse_definition<define_macro, true>},
+    {"SYNTAX:", parse_syntax_definition},
+    {"M:", parse_method<false>},
+    {"M::", parse_method<true>},
+    {"GENERIC:",
+     [](Parser& parser, Accumulator&) {
+       parse_generic(parser, parser.scan_new_definition(), Value::fixnum(0));
+     }},
+    {"GENERIC#:", parse_positional_generic},
+    {"HOOK:",
+     [](Parser& parser, Accumulator&) {
+       Word* word = parser.scan_new_definition();
+       parse_generic(parser, word, parser.scan_word()->value());
+     }},
+    {"DEFER:", [](Parser& parser, Accumulator&) { parser.scan_new_word(); }},
+    {"SYMBOL:", [](Parser& parser, Accumulator&) { define_symbol(parser.scan_new_definition()); }},
+    {"SYMBOLS:",
+     [](Parser& parser, Accumulator&) {
+       for (const std::string& name : parser.scan_tokens_until(";")) {
+         define_symbol(parser.create_word(name));
+       }
+     }},
+    {"CONSTANT:",
+     [](Parser& parser, Accumulator&) {
+       Word* word = parser.scan_new_definition();
+       Value value = parser.scan_object();
+       define_constant(word, value.is(kWrapper) ? slot(value, 0) : value);
+     }},
+    {"ALIAS:", parse_alias},
+    {"FORGET:", parse_forget},
+    {"inline", parse_flag<kInline>},
+    {"recursive", parse_flag<kRecursive>},
+    {"foldable", parse_flag<kFoldable>},
+    {"flushable", parse_flag<kFlushable>},
+    {"final", parse_flag<kFinal>},
+    {"delimiter", parse_flag<kDelimiter>},
+    {"deprecated", parse_flag<kDeprecated>},
+    {"PRIMITIVE:", parse_primitive},
+    {"intrinsic", parse_intrinsic},
+    {"trusted", parse_flag<kTrusted>},
+    {"AUTOLOAD:", parse_autoload},
+    {"PART:", [](Parser& parser, Accumulator& code) {
+       read_library_part(parser, parser.lexer.expect_token("a file's name"), code);
+     }}};
+
+}  // namespace
+
+std::span<const SyntaxWord> definition_syntax() { return kDefinitionSyntax; }
+
+}  // namespace cofactor::vm

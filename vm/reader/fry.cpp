@@ -1,0 +1,95 @@
+#include "vm/reader/fry.hpp"
+
+#include <algorithm>
+
+#include "vm/objects/tuples.hpp"
+#include "vm/reader/code_list.hpp"
+#include "vm/reader/locals.hpp"
+#include "vm/runtime/entry.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+bool is_splice_hole(Value value) { return value == CORE_WORD("@")->value(); }
+bool is_hole(Value value) { return value == CORE_WORD("_")->value() || is_splice_hole(value); }
+bool has_holes(Value value) { return !value.is(kWrapper) && literal_contains(value, is_hole); }
+
+// Cutting a quotation at its holes would cut the scope of what it binds, and an array cannot be cut.
+bool can_be_cut(Value quotation) {
+  return std::ranges::all_of(quotation_elements(quotation), [](Value element) {
+    if (element.is(kLocal)) return role_of_local(element) != LocalRole::kBind;
+    return is_hole(element) || !has_holes(element) || (element.is(kQuotation) && can_be_cut(element));
+  });
+}
+
+// Appends code that curries and composes the pieces between the holes. Gives the number of holes.
+size_t emit_pieces(Value quotation, CodeList& code, uint32_t line) {
+  CodeList source(quotation);
+  source.append_all(quotation);
+  CodeList flat(quotation);
+  for (size_t i = 0; i < source.elements.size(); ++i) {
+    Value element = source.elements[i];
+    if (element.is(kQuotation) && has_holes(element)) {
+      size_t position = flat.elements.size();
+      size_t count = emit_pieces(element, flat, source.lines[i]);
+      flat.insert(position, std::vector(count, CORE_WORD("_")->value()), source.lines[i]);
+    } else {
+      flat.add(element, source.lines[i]);
+    }
+  }
+
+  size_t holes = 0;
+  for (size_t end = flat.elements.size();; ++holes) {
+    size_t begin = end;
+    while (begin > 0 && !is_hole(flat.elements[begin - 1])) --begin;
+    if (holes == 0 || begin < end) code.add(flat.slice(begin, end), line);
+    if (holes > 0 && begin < end) {
+      code.add(CORE_WORD("swap"), line);
+      code.add(CORE_WORD("compose"), line);
+    }
+    if (begin == 0) return holes;
+    end = begin - 1;
+    code.add(is_splice_hole(flat.elements[end]) ? CORE_WORD("compose") : CORE_WORD("curry"), line);
+  }
+}
+
+// A copy in which each hole is a new local.
+Value name_holes(Value value, std::vector<int64_t>& ids) {
+  check_c_stack();
+  if (is_hole(value)) return make_local("_", ids.emplace_back(new_local_id()), false, LocalRole::kRead);
+  if (!has_holes(value)) return value;
+  if (value.is(kQuotation)) {
+    CodeList code(value);
+    code.append_all(value);
+    for (size_t i = 0; i < code.elements.size(); ++i) {
+      bool splices = is_splice_hole(code.elements[i]);
+      code.elements[i] = name_holes(code.elements[i], ids);
+      if (splices) code.insert(i + 1, {{CORE_WORD("call")->value()}}, code.lines[i]);
+    }
+    return code.to_quotation();
+  }
+  std::vector<Value> parts;
+  visit_fields(value.as<Header>(), [&](Value part) { parts.push_back(name_holes(part, ids)); });
+  return value.is(kArray) ? make_array(parts) : make_tuple(value.type(), parts);
+}
+
+}  // namespace
+
+Value expand_fry(Value quotation) {
+  CodeList code(quotation);
+  const uint32_t* table = CodeList::line_table(quotation);
+  uint32_t line = table != nullptr && !quotation_elements(quotation).empty() ? table[1] : 0;
+  if (!has_holes(quotation)) {
+    code.add(quotation, line);
+  } else if (can_be_cut(quotation)) {
+    emit_pieces(quotation, code, line);
+  } else {
+    std::vector<int64_t> ids;
+    Value named = name_holes(quotation, ids);
+    for (size_t i = ids.size(); i-- > 0;) code.add(make_local("_", ids[i], false, LocalRole::kBind), line);
+    code.add(named, line);
+  }
+  return code.to_quotation();
+}
+
+}  // namespace cofactor::vm

@@ -1,0 +1,53 @@
+// Splits text into tokens. The state is a Factor tuple, since parsing words read and move it too.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "vm/memory/objects.hpp"
+#include "vm/memory/roots.hpp"
+
+namespace cofactor::vm {
+
+// Drops a byte order mark, and refuses what is not UTF-8. The text must live as long as the process.
+Value make_lexer(std::string_view text, const std::string& path);
+
+class Lexer {
+ public:
+  explicit Lexer(Value tuple);
+
+  Value tuple() const { return tuple_.get(); }
+  void replace(Value tuple) { tuple_.set(tuple); }
+  uint32_t file() const { return static_cast<uint32_t>(number(kFile)); }
+  uint32_t line() const { return static_cast<uint32_t>(number(kLine)); }
+
+  void next_line();
+  // Empty at the end of the text. A token that starts with a quote is just the quote.
+  std::optional<std::string> next_raw_token();
+  std::optional<std::string> next_token();
+  std::string expect_token(std::string_view wanted = "a token");
+  // Moves back over the end of the last token.
+  void unread(std::string_view text);
+  Value scan_string();
+
+  // The error, with the place that the lexer has reached.
+  Value locate(Value error) const;
+
+ private:
+  enum Slot : uint8_t { kText, kLine, kLineText, kLineLength, kColumn, kPath, kFile };
+
+  Value& field(Slot index) const { return slot(tuple_.get(), index); }
+  size_t number(Slot index) const;
+  String* line_text() const;
+  bool at_end() const;
+
+  Root tuple_;
+};
+
+std::u32string unescape(std::u32string_view text);
+std::u32string characters_of(Value string);
+
+[[noreturn]] void fail_unexpected(std::string_view wanted, Value got);
+
+}  // namespace cofactor::vm

@@ -1,0 +1,228 @@
+#include "vm/reader/locals.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "vm/checker/macros.hpp"
+#include "vm/objects/tuples.hpp"
+#include "vm/reader/code_list.hpp"
+#include "vm/runtime/entry.hpp"
+#include "vm/runtime/errors.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+int64_t id_of_local(Value local) { return slot(local, 2).as_fixnum() / 4; }
+
+// A macro needs literal arguments, which a literal with locals in it will no longer be.
+void expand_macros_over_locals(CodeList& code) {
+  constexpr int kMostExpansions = 10'000;
+  int expansions = 0;
+  for (size_t i = 0; i < code.elements.size(); ++i) {
+    if (!code.elements[i].is(kWord)) continue;
+    auto* word = code.elements[i].as<Word>();
+    size_t count = is_macro(word) ? macro_inputs(word) : 0;
+    if (count == 0 || count > i) continue;
+    std::vector<Value> arguments;
+    for (Value element : std::span(code.elements).subspan(i - count, count)) {
+      bool is_constant = element.is(kWord) && (element.as<Word>()->kind == WordKind::kConstant ||
+                                               element.as<Word>()->kind == WordKind::kSymbol);
+      if (is_constant) {
+        arguments.push_back(element.as<Word>()->constant_value);
+      } else if (!element.is(kWord) && !element.is(kLocal)) {
+        arguments.push_back(element.is(kWrapper) ? slot(element, 0) : element);
+      }
+    }
+    if (arguments.size() < count || std::ranges::none_of(arguments, mentions_locals)) continue;
+    if (++expansions > kMostExpansions) fail("The macro {} never stops expanding", word->text);
+    Value expansion = expand_macro(word, arguments);
+    uint32_t line = code.lines[i];
+    code.erase(i - count, i + 1);
+    code.insert(i - count, quotation_elements(expansion), line);
+    i -= count + 1;
+  }
+}
+
+// Lowers one quotation. Its frame on the retain stack holds what it captures, then what it binds.
+class LocalScope {
+ public:
+  explicit LocalScope(Value quotation) : code_(quotation) {
+    check_c_stack();
+    CodeList source(quotation);
+    source.append_all(quotation);
+    expand_macros_over_locals(source);
+    for (size_t i = 0; i < source.elements.size(); ++i) {
+      line_ = source.lines[i];
+      Value element = source.elements[i];
+      if (mentions_locals(element)) {
+        emit_value(element);
+      } else {
+        code_.add(element, line_);
+      }
+    }
+  }
+
+  const std::vector<int64_t>& captured() const { return captured_; }
+
+  Value finish() {
+    std::unordered_set<int64_t> used_later;
+    for (size_t i = uses_.size(); i-- > 0;) {
+      const Use& use = uses_[i];
+      auto bound = std::ranges::find(bound_, use.id);
+      long depth = bound != bound_.end()
+                       ? use.bound_count - 1 - (bound - bound_.begin())
+                       : use.bound_count - 1 + (captured_.end() - std::ranges::find(captured_, use.id));
+      code_.elements[use.position] = Value::fixnum(depth);
+      if (used_later.insert(use.id).second) {
+        code_.elements[use.position + 1] = CORE_WORD("take-local")->value();
+      }
+    }
+    // The frame goes as early as it can, so that the last call is a tail call.
+    if (auto size = static_cast<int64_t>(captured_.size() + bound_.size()); size > 0) {
+      Value release[] = {Value::fixnum(size), CORE_WORD("drop-locals")->value()};
+      code_.insert(frame_end_, release, code_.lines[frame_end_ - 1]);
+    }
+    if (!captured_.empty()) {
+      Value load[] = {Value::fixnum(static_cast<int64_t>(captured_.size())),
+                      CORE_WORD("load-locals")->value()};
+      code_.insert(0, load, code_.lines[0]);
+    }
+    return code_.to_quotation();
+  }
+
+ private:
+  struct Use {
+    size_t position;
+    int64_t id;
+    long bound_count;
+  };
+
+  void emit_fetch(int64_t id) {
+    if (std::ranges::find(bound_, id) == bound_.end() &&
+        std::ranges::find(captured_, id) == captured_.end()) {
+      captured_.push_back(id);
+    }
+    uses_.push_back({code_.elements.size(), id, static_cast<long>(bound_.size())});
+    code_.add(Value{}, line_);
+    code_.add(CORE_WORD("get-local"), line_);
+    frame_end_ = code_.elements.size();
+  }
+
+  void emit_local(Value local) {
+    bool is_mutable = !slot(local, 1).is_false();
+    LocalRole role = role_of_local(local);
+    if (role == LocalRole::kBind) {
+      if (is_mutable) emit_counted(1, CORE_WORD("(narray)"));
+      code_.add(CORE_WORD(">r"), line_);
+      bound_.push_back(id_of_local(local));
+      frame_end_ = code_.elements.size();
+      return;
+    }
+    if (is_mutable) code_.add(Value::fixnum(0), line_);
+    emit_fetch(id_of_local(local));
+    if (!is_mutable) return;
+    code_.add(role == LocalRole::kRead ? CORE_WORD("(array-nth)") : CORE_WORD("(set-array-nth)"), line_);
+  }
+
+  void emit_counted(size_t count, const Word* word) {
+    code_.add(Value::fixnum(static_cast<int64_t>(count)), line_);
+    code_.add(word, line_);
+  }
+
+  // An array whose elements all come out as literals is a literal itself.
+  void emit_array(Value array) {
+    RootVector elements(elements_of(array).begin(), elements_of(array).end());
+    size_t start = code_.elements.size();
+    for (size_t i = 0; i < elements.size(); ++i) emit_value(elements[i]);
+    std::span<Value> emitted = std::span(code_.elements).subspan(start);
+    if (std::ranges::any_of(emitted, [](Value element) { return element.is(kWord); })) {
+      emit_counted(elements.size(), CORE_WORD("(narray)"));
+      return;
+    }
+    for (Value& element : emitted) element = element.is(kWrapper) ? slot(element, 0) : element;
+    Value lowered = make_array(emitted);
+    code_.erase(start, code_.elements.size());
+    code_.add(lowered, line_);
+  }
+
+  // Emits code that pushes the value, with the locals in it filled in.
+  void emit_value(Value value) {
+    check_c_stack();
+    if (value.is(kLocal)) {
+      emit_local(value);
+    } else if (!mentions_locals(value)) {
+      code_.add(literal(value), line_);
+    } else if (is_callable(value)) {
+      LocalScope inner(to_quotation(value));
+      for (int64_t id : inner.captured()) emit_fetch(id);
+      code_.add(inner.finish(), line_);
+      for (size_t i = 0; i < inner.captured().size(); ++i) code_.add(CORE_WORD("curry"), line_);
+    } else if (value.is(kArray)) {
+      emit_array(value);
+    } else if (value.is(kWrapper)) {
+      emit_value(slot(value, 0));
+    } else {
+      std::vector<Value> results = call_with(CORE_WORD("literal>parts"), {value}, 2);
+      Root builder(results[1]);
+      emit_value(results[0]);
+      for (Value element : sequence_elements(builder.get())) code_.add(element, line_);
+    }
+  }
+
+  CodeList code_;
+  uint32_t line_ = 0;
+  std::vector<int64_t> bound_;
+  std::vector<int64_t> captured_;
+  std::vector<Use> uses_;
+  size_t frame_end_ = 0;
+};
+
+}  // namespace
+
+int64_t new_local_id() {
+  static int64_t last = 0;
+  return ++last;
+}
+
+Value make_local(std::string_view name, int64_t id, bool is_mutable, LocalRole role) {
+  return make_tuple(kLocal, {make_string(name), boolean(is_mutable),
+                             Value::fixnum(id * 4 + static_cast<int64_t>(role))});
+}
+
+bool literal_contains(Value value, const std::function<bool(Value)>& test) {
+  auto is_container = [](Value part) {
+    return part.tag() == kQuotation || part.tag() == kArray || part.tag() == kTupleTag;
+  };
+  if (test(value)) return true;
+  if (!is_container(value)) return false;
+  // Only a program can build a cycle, so small literals are walked without looking for one.
+  constexpr size_t kSmallLiteral = 64;
+  size_t visited = 0;
+  std::unordered_set<uint64_t> seen;
+  for (std::vector<Value> pending{value}; !pending.empty();) {
+    Value container = pending.back();
+    pending.pop_back();
+    if (++visited > kSmallLiteral && !seen.insert(container.bits).second) continue;
+    if (container.is(kQuotation)) container = container.as<Quotation>()->array;
+    bool found = false;
+    visit_fields(container.as<Header>(), [&](Value part) {
+      found = found || test(part);
+      if (is_container(part)) pending.push_back(part);
+    });
+    if (found) return true;
+  }
+  return false;
+}
+
+bool mentions_locals(Value value) {
+  return !value.is_immediate() && literal_contains(value, [](Value part) { return part.is(kLocal); });
+}
+
+Value lower_locals(Value quotation) {
+  if (!mentions_locals(quotation)) return quotation;
+  LocalScope scope(quotation);
+  if (!scope.captured().empty()) fail("A local is used outside its scope");
+  return scope.finish();
+}
+
+}  // namespace cofactor::vm

@@ -1,0 +1,28 @@
+// While a form with locals is being read, each use of one is a placeholder. When the outermost form
+// ends, they become operations on the retain stack, and each inner quotation is curried with the
+// locals that it uses. A mutable local is a one-element array.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "vm/memory/objects.hpp"
+
+namespace cofactor::vm {
+
+enum class LocalRole : uint8_t { kRead, kWrite, kBind };
+
+int64_t new_local_id();
+Value make_local(std::string_view name, int64_t id, bool is_mutable, LocalRole role);
+inline LocalRole role_of_local(Value local) {
+  return static_cast<LocalRole>(slot(local, 2).as_fixnum() % 4);
+}
+
+// Whether the value, or anything in the quotations, arrays and tuples inside it, passes the test.
+bool literal_contains(Value value, const std::function<bool(Value)>& test);
+bool mentions_locals(Value value);
+
+// May collect.
+Value lower_locals(Value quotation);
+
+}  // namespace cofactor::vm

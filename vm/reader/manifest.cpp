@@ -1,0 +1,170 @@
+#include "vm/reader/manifest.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "vm/objects/sequences.hpp"
+#include "vm/reader/library.hpp"
+#include "vm/reader/loader.hpp"
+#include "vm/runtime/errors.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+// Swapping two neighbours counts as one edit.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
+  std::iota(cost[0].begin(), cost[0].end(), 0);
+  for (size_t i = 1; i <= a.size(); ++i) {
+    cost[i][0] = i;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                             cost[i - 1][j - 1] + static_cast<size_t>(a[i - 1] != b[j - 1])});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return cost[a.size()][b.size()];
+}
+
+bool is_public(const Word* word) {
+  return !word->vocabulary->is_private() && word->vocabulary->name != "primitives";
+}
+
+}  // namespace
+
+Manifest::Manifest(Mode mode) : mode_(mode) { use(ensure_vocabulary("syntax")); }
+
+Vocabulary* Manifest::current_or_scratchpad() {
+  if (current_ == nullptr) enter(ensure_vocabulary("scratchpad"));
+  return current_;
+}
+
+void Manifest::enter(Vocabulary* vocabulary) {
+  current_ = vocabulary;
+  std::erase_if(preferred_, [&](const Preferred& entry) { return entry.vocabulary == vocabulary; });
+  preferred_.push_back({vocabulary, nullptr, {}});
+}
+
+void Manifest::use(Vocabulary* vocabulary, std::vector<std::string> excluded) {
+  std::erase_if(used_, [&](const Used& entry) { return entry.vocabulary == vocabulary; });
+  used_.push_back({vocabulary, std::move(excluded)});
+}
+
+void Manifest::stop_using(const Vocabulary* vocabulary) {
+  std::erase_if(used_, [&](const Used& entry) { return entry.vocabulary == vocabulary; });
+}
+
+void Manifest::import_as(Word* word, std::string name) {
+  preferred_.push_back({nullptr, word, std::move(name)});
+}
+
+void Manifest::qualify(Vocabulary* vocabulary, std::string prefix) {
+  prefixes_.emplace_back(std::move(prefix), vocabulary);
+}
+
+bool Manifest::is_used(const Word* word) const {
+  return std::ranges::any_of(used_, [&](const Used& entry) {
+    return entry.vocabulary == word->vocabulary &&
+           std::ranges::find(entry.excluded, word->text) == entry.excluded.end();
+  });
+}
+
+Word* Manifest::search_qualified(std::string_view name) const {
+  size_t colon = name.find(':');
+  if (colon == std::string_view::npos || colon + 1 == name.size()) return nullptr;
+  std::string_view prefix = name.substr(0, colon);
+  for (size_t i = prefixes_.size(); i-- > 0;) {
+    if (prefixes_[i].first != prefix) continue;
+    if (Word* word = find_word(name.substr(colon + 1), prefixes_[i].second)) return word;
+  }
+  Vocabulary* vocabulary = find_vocabulary(prefix);
+  return vocabulary == nullptr ? nullptr : find_word(name.substr(colon + 1), vocabulary);
+}
+
+Word* Manifest::search(std::string_view name) const {
+  std::span<Word* const> candidates = words_named(name);
+  for (size_t i = preferred_.size(); i-- > 0;) {
+    const Preferred& entry = preferred_[i];
+    if (entry.word != nullptr && entry.name == name) return entry.word;
+    for (Word* word : candidates) {
+      if (word->vocabulary == entry.vocabulary) return word;
+    }
+  }
+  if (mode_ == Mode::kCore && !candidates.empty()) return candidates[0];
+  Word* found = nullptr;
+  for (Word* word : candidates) {
+    if (!is_used(word)) continue;
+    if (found != nullptr) {
+      fail("{} is in both {} and {}: choose one with FROM: {} => {} ;", name,
+           found->vocabulary->name, word->vocabulary->name, word->vocabulary->name, name);
+    }
+    found = word;
+  }
+  return found != nullptr ? found : search_qualified(name);
+}
+
+// The core library's word wins, as the likeliest to be meant.
+Word* Manifest::auto_use(std::string_view name) {
+  auto public_words = [&] {
+    std::vector<Word*> words;
+    std::ranges::copy_if(words_named(name), std::back_inserter(words), is_public);
+    return words;
+  };
+  std::vector<Word*> words = public_words();
+  if (words.empty()) {
+    std::vector<std::string> definers = library_vocabularies_defining(name);
+    if (definers.size() == 1) require_vocabulary(definers[0]);
+    words = public_words();
+  }
+  return words.size() == 1 || (!words.empty() && words[0]->vocabulary->is_core) ? words[0] : nullptr;
+}
+
+std::string Manifest::hint_for(std::string_view name) const {
+  std::vector<std::string> homes = library_vocabularies_defining(name);
+  for (const Word* word : words_named(name)) homes.push_back(word->vocabulary->name);
+  std::ranges::sort(homes);
+  homes.erase(std::unique(homes.begin(), homes.end()), homes.end());
+  if (!homes.empty()) return fmt::format("Add {} to USING:", fmt::join(homes, " or "));
+
+  constexpr size_t kLongestGuess = 64;
+  const Word* nearest = nullptr;
+  size_t best = name.size() > kLongestGuess ? 0 : 2 * (1 + name.size() / 4) + 2;
+  for (Vocabulary* vocabulary : all_vocabularies()) {
+    for (const Word* word : vocabulary->words) {
+      if (std::max(word->text.size(), name.size()) - std::min(word->text.size(), name.size()) > 3) continue;
+      bool visible = vocabulary == current_ || is_used(word);
+      if (!visible && !is_public(word)) continue;
+      size_t score = 2 * edit_distance(name, word->text) + static_cast<size_t>(!visible);
+      if (score < best) std::tie(best, nearest) = std::pair(score, word);
+    }
+  }
+  if (nearest == nullptr) return {};
+  return fmt::format("Did you mean {} (in {})?", nearest->text, nearest->vocabulary->name);
+}
+
+Word* Manifest::resolve(std::string_view name) {
+  if (Word* word = search(name)) return word;
+  if (mode_ == Mode::kCore) return core_word(name);
+  if (mode_ == Mode::kAutoUse) {
+    if (Word* word = auto_use(name)) return word;
+  }
+  std::string hint = hint_for(name);
+  throw_error("no-word-error", {make_string(name), hint.empty() ? Value{} : make_string(hint)});
+}
+
+std::vector<Word*> Manifest::visible_words() const {
+  std::vector<Word*> words;
+  for (Vocabulary* vocabulary : all_vocabularies()) {
+    bool entered = std::ranges::find(preferred_, vocabulary, &Preferred::vocabulary) != preferred_.end();
+    std::ranges::copy_if(vocabulary->words, std::back_inserter(words), [&](const Word* word) {
+      return entered || is_used(word) || (mode_ == Mode::kAutoUse && is_public(word));
+    });
+  }
+  return words;
+}
+
+}  // namespace cofactor::vm

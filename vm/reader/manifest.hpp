@@ -1,0 +1,60 @@
+// Which word a name means in a text: its search path and its current vocabulary.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vm/objects/vocabulary.hpp"
+
+namespace cofactor::vm {
+
+class Manifest {
+ public:
+  enum class Mode : uint8_t { kStrict, kAutoUse, kLibrary, kCore };
+
+  explicit Manifest(Mode mode);
+
+  bool in_library() const { return mode_ >= Mode::kLibrary; }
+  Vocabulary* current() const { return current_; }
+  Vocabulary* current_or_scratchpad();
+  void enter(Vocabulary* vocabulary);
+
+  void use(Vocabulary* vocabulary, std::vector<std::string> excluded = {});
+  void stop_using(const Vocabulary* vocabulary);
+  void import_as(Word* word, std::string name);
+  void qualify(Vocabulary* vocabulary, std::string prefix);
+
+  // Null if the search path has none. Two candidates are an error.
+  Word* search(std::string_view name) const;
+  // Also beyond the search path, if the mode allows; else a no-word-error. May collect.
+  Word* resolve(std::string_view name);
+
+  std::vector<Word*> visible_words() const;
+
+  Word* main = nullptr;
+
+ private:
+  struct Used {
+    Vocabulary* vocabulary;
+    std::vector<std::string> excluded;
+  };
+  // A vocabulary that was entered, or one word under a name. These hide the used vocabularies.
+  struct Preferred {
+    Vocabulary* vocabulary;
+    Word* word;
+    std::string name;
+  };
+
+  bool is_used(const Word* word) const;
+  Word* search_qualified(std::string_view name) const;
+  Word* auto_use(std::string_view name);
+  std::string hint_for(std::string_view name) const;
+
+  Mode mode_;
+  Vocabulary* current_ = nullptr;
+  std::vector<Used> used_;
+  std::vector<Preferred> preferred_;
+  std::vector<std::pair<std::string, Vocabulary*>> prefixes_;
+};
+
+}  // namespace cofactor::vm

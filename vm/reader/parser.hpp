@@ -1,0 +1,108 @@
+// Reads tokens into words and literals, and runs parsing words. Since those may be written in
+// Factor, and may load vocabularies, nearly everything here may collect.
+#pragma once
+
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "vm/reader/lexer.hpp"
+#include "vm/reader/manifest.hpp"
+
+namespace cofactor::vm {
+
+constexpr int kDeepestNesting = 500;
+
+// The vector that parsing words append to, and the line of each element.
+class Accumulator {
+ public:
+  Accumulator();
+  explicit Accumulator(Value vector);
+
+  Value vector() const { return vector_.get(); }
+  void replace(Value vector);
+  std::span<Value> elements() const;
+  void push(Value element);
+  // The elements added since the last call came from this line.
+  void mark_line(uint32_t line) { lines_.resize(elements().size(), line); }
+  Value to_quotation(uint32_t file, const Word* owner);
+
+ private:
+  Root vector_;
+  std::vector<uint32_t> lines_;
+};
+
+Value make_located_quotation(std::span<const Value> elements, std::span<const uint32_t> lines,
+                             uint32_t file, Value owner);
+
+class Parser {
+ public:
+  Parser(Value lexer_tuple, Manifest& search_path);
+  ~Parser();
+  Parser(const Parser&) = delete;
+  Parser& operator=(const Parser&) = delete;
+
+  // These two add the place to any error.
+  Value parse_all();
+  bool parse_top_level_step(Accumulator& code);
+
+  void parse_until(const Word* end, Accumulator& code);
+  Value parse_array(const Word* end);
+  Value parse_quotation(const Word* end);
+  // These give `:>` and the names a scope.
+  Value parse_with_locals(const Word* end, const std::vector<std::string>& names);
+  Value parse_locals_body(Value effect);
+  void parse_fried(Accumulator& code);
+  void bind_locals(const std::vector<std::string>& names, Accumulator& code);
+
+  Value parse_effect();
+  Value scan_effect();
+  Value parse_datum(std::string_view token);
+  Value scan_object();
+  Word* scan_word();
+  Word* scan_class();
+  std::vector<std::string> scan_tokens_until(std::string_view end);
+  void expect(std::string_view token);
+
+  // In the current vocabulary. The word owns the quotations read until its definition ends.
+  Word* create_word(const std::string& name);
+  Word* scan_new_word();
+  // For a word that this text must not have defined already.
+  Word* scan_new_definition();
+  void begin_definition(Word* word);
+
+  void run_parsing_word(Word* word, Accumulator& code);
+
+  Lexer lexer;
+  Manifest& manifest;
+  Word* current_method = nullptr;
+
+ private:
+  struct Local {
+    std::string name;
+    int64_t id;
+    bool is_mutable;
+  };
+  class Nesting;
+
+  bool parse_step(const Word* end, Accumulator& code);
+  Value find_local(std::string_view token) const;
+  Word* find_string_prefix(std::string_view token);
+  Value parse_scope(const Word* end, const std::vector<std::string>& names);
+
+  Parser* outer_;
+  Word* owner_ = nullptr;
+  std::vector<Local> locals_;
+  int open_locals_forms_ = 0;
+  int depth_ = 0;
+  std::unordered_set<const Word*> defined_;
+};
+
+// The innermost parser of the running thread, or null.
+Parser*& active_parser();
+Word*& last_defined_word();
+
+// Defines the vocabulary `syntax`.
+void create_syntax();
+
+}  // namespace cofactor::vm

@@ -1,0 +1,101 @@
+#include "vm/objects/sequences.hpp"
+#include "vm/reader/loader.hpp"
+#include "vm/reader/syntax.hpp"
+#include "vm/runtime/errors.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+constexpr std::string_view kPrivateSuffix = ".private";
+
+Vocabulary* scan_vocabulary(Parser& parser) {
+  return require_vocabulary(parser.lexer.expect_token("a vocabulary"));
+}
+
+Word* word_in(const Vocabulary* vocabulary, const std::string& name) {
+  Word* word = find_word(name, vocabulary);
+  if (word != nullptr) return word;
+  throw_error("no-word-error",
+              {make_string(name), make_string(vocabulary->name + " has no such word")});
+}
+
+void parse_using(Parser& parser, Accumulator&) {
+  for (std::string name; (name = parser.lexer.expect_token(";")) != ";";) {
+    parser.manifest.use(require_vocabulary(name));
+  }
+}
+
+void parse_from(Parser& parser, Accumulator&) {
+  Vocabulary* vocabulary = scan_vocabulary(parser);
+  parser.expect("=>");
+  for (const std::string& name : parser.scan_tokens_until(";")) {
+    parser.manifest.import_as(word_in(vocabulary, name), name);
+  }
+}
+
+void parse_exclude(Parser& parser, Accumulator&) {
+  Vocabulary* vocabulary = scan_vocabulary(parser);
+  parser.expect("=>");
+  parser.manifest.use(vocabulary, parser.scan_tokens_until(";"));
+}
+
+void parse_rename(Parser& parser, Accumulator&) {
+  std::string name = parser.lexer.expect_token("a word");
+  Word* word = word_in(scan_vocabulary(parser), name);
+  parser.expect("=>");
+  parser.manifest.import_as(word, parser.lexer.expect_token("a name"));
+}
+
+void parse_begin_private(Parser& parser, Accumulator&) {
+  const Vocabulary* current = parser.manifest.current_or_scratchpad();
+  if (current->is_private()) return;
+  parser.manifest.enter(ensure_vocabulary(current->name + std::string(kPrivateSuffix)));
+}
+
+void parse_end_private(Parser& parser, Accumulator&) {
+  const Vocabulary* current = parser.manifest.current_or_scratchpad();
+  if (!current->is_private()) return;
+  std::string_view name = current->name;
+  parser.manifest.enter(ensure_vocabulary(name.substr(0, name.size() - kPrivateSuffix.size())));
+}
+
+void parse_main(Parser& parser, Accumulator&) {
+  Value entry = parser.scan_object();
+  if (entry.is(kQuotation)) {
+    Word* word = make_word("(main)");
+    define_inline(word, entry, {});
+    entry = word->value();
+  }
+  if (!entry.is(kWord)) fail_unexpected("a word or a quotation", entry);
+  parser.manifest.main = parser.manifest.current_or_scratchpad()->main = entry.as<Word>();
+}
+
+constexpr SyntaxWord kVocabularySyntax[] = {
+    {"IN:",
+     [](Parser& parser, Accumulator&) {
+       parser.manifest.enter(ensure_vocabulary(parser.lexer.expect_token("a vocabulary")));
+     }},
+    {"USE:", [](Parser& parser, Accumulator&) { parser.manifest.use(scan_vocabulary(parser)); }},
+    {"USING:", parse_using},
+    {"UNUSE:",
+     [](Parser& parser, Accumulator&) {
+       parser.manifest.stop_using(find_vocabulary(parser.lexer.expect_token("a vocabulary")));
+     }},
+    {"FROM:", parse_from},
+    {"EXCLUDE:", parse_exclude},
+    {"RENAME:", parse_rename},
+    {"QUALIFIED:", [](Parser& parser, Accumulator&) { scan_vocabulary(parser); }},
+    {"QUALIFIED-WITH:",
+     [](Parser& parser, Accumulator&) {
+       Vocabulary* vocabulary = scan_vocabulary(parser);
+       parser.manifest.qualify(vocabulary, parser.lexer.expect_token("a prefix"));
+     }},
+    {"<PRIVATE", parse_begin_private},
+    {"PRIVATE>", parse_end_private},
+    {"MAIN:", parse_main}};
+
+}  // namespace
+
+std::span<const SyntaxWord> vocabulary_syntax() { return kVocabularySyntax; }
+
+}  // namespace cofactor::vm
