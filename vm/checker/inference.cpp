@@ -405,7 +405,9 @@ class StackInference {
         {core_word("-"), &Self::rule_add<-1>},
         {core_word("clear"), &Self::rule_dynamic},
         {core_word("(call)"), &Self::rule_dynamic},
-        {core_word("(catch)"), &Self::rule_dynamic},
+        {core_word("(execute)"), &Self::rule_dynamic},
+{core_word("(expand)"), &Self::rule_dynamic},
+{core_word("(catch)"), &Self::rule_dynamic},
         {core_word("(set-datastack)"), &Self::rule_dynamic}};
     return *kRules;
   }

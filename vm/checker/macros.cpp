@@ -54,7 +54,7 @@ void forget_expansions() { expansions().clear(); }
 Constant closure_constant(TypeId type, Constant first, Constant second) {
   static auto* closures = new std::map<std::tuple<TypeId, Constant, Constant>, Constant>;
   auto [entry, is_new] = closures->try_emplace({type, first, second});
-  if (is_new) entry->second = Constant::of(make_tuple(type, {first.value(), second.value()}));
+  if (is_new) entry->second = Constant::of(make_instance(type, {first.value(), second.value()}));
   return entry->second;
 }
 

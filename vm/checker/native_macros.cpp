@@ -88,6 +88,7 @@ Value expand_spread(Value argument) {
 Value expand_boa(Value argument) {
   Word* word = to_tuple_class(argument);
   word->assumed = true;
+  if (Value custom = word->class_info->boa_code.value(); !custom.is_false()) return custom;
   const std::vector<SlotSpec>& slots = word->class_info->slots;
   size_t first_typed = 0;
   while (first_typed < slots.size() && slots[first_typed].type == object_class()) ++first_typed;

@@ -220,6 +220,11 @@ constexpr Intrinsic kControlIntrinsics[] = {
        call_dynamic(builder, routines().call, 1, false);
        return true;
      }},
+    {"(execute)",
+     [](Builder& builder, Word*) {
+       call_dynamic(builder, routines().execute, 1, false);
+       return true;
+     }},
     {"(catch)",
      [](Builder& builder, Word*) {
        call_dynamic(builder, routines().catch_errors, 2, false);

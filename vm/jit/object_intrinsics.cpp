@@ -246,6 +246,11 @@ bool compile_boa(Builder& builder, Word* word) {
 bool compile_new(Builder& builder, Word*) {
   const ClassInfo* info = literal_tuple_class(builder);
   if (info == nullptr || info->slots.size() > kMostVirtualFields) return false;
+  if (!info->new_code.value().is_false()) {
+    builder.context.drop(1);
+    builder.context.enter(body_of(info->new_code), nullptr);
+    return true;
+  }
   std::vector<NodeId> fields;
   for (const SlotSpec& spec : info->slots) fields.push_back(builder.context.add_constant(spec.initial));
   builder.replace(1, builder.context.add_virtual(info->type, fields));

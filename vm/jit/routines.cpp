@@ -250,6 +250,11 @@ class RoutineWriter {
     publish();
     code_.move(kScratch, absolute(&state_.entry));
     code_.move(Reg::kRsp, Mem{kScratch, offsetof(Entry, saved_registers)});
+    code_.move(kSecond, Mem{kScratch, offsetof(Entry, outer_activity)}, 4);
+    code_.move(kThird, Mem{kScratch, offsetof(Entry, outer_stack)});
+    copy(absolute(&state_.entry), Mem{kScratch, offsetof(Entry, previous)});
+    code_.move(absolute(&state_.c_stack_top), kThird);
+    code_.move(absolute(&state_.activity), kSecond, 1);
     for (size_t i = std::size(kCalleeSaved); i-- > 0;) code_.pop(kCalleeSaved[i]);
     code_.ret();
   }

@@ -7,6 +7,7 @@
 namespace cofactor::vm {
 
 struct Entry;
+struct Snapshot;
 
 struct Region {
   uintptr_t base;
@@ -68,6 +69,8 @@ struct Machine {
   Value* handler;  // The end of the innermost catch record on the retain stack.
   char* c_stack_top;
   Entry* entry;
+  // While this is set, its entry and return addresses stand in for the stack's, which are torn.
+  Snapshot* volatile restoring;
   volatile Activity activity;
   uint8_t foreign_pin_count;
   // Tested together wherever C returns to compiled code.

@@ -41,6 +41,8 @@ struct ClassInfo {
 
   std::vector<Answer> answers;  // By type. Compiled code may rely on any of them.
   Constant predicate;           // Made when first needed.
+  Constant new_code;            // What `new` and `boa` run instead, for a struct.
+  Constant boa_code;
 };
 
 void create_builtin_classes();

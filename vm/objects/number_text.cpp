@@ -109,7 +109,7 @@ class NumberScanner {
     mpz_divexact(top.get(), top.get(), units.get());
     mpz_divexact(bottom.get(), bottom.get(), units.get());
     if (mpz_cmp_ui(bottom.get(), 1) == 0) return make_integer(top.get());
-    return make_tuple(kRatio, {make_integer(top.get()), make_integer(bottom.get())});
+    return make_instance(kRatio, {make_integer(top.get()), make_integer(bottom.get())});
   }
 
   // The exponent is of ten after e, and of two after p, which the other radixes use.

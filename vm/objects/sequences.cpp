@@ -141,7 +141,7 @@ std::vector<std::string_view> split_words(std::string_view text) {
 }
 
 Value make_vector(std::span<const Value> elements) {
-  return make_tuple(kVector,
+  return make_instance(kVector,
                     {make_array(elements), Value::fixnum(static_cast<int64_t>(elements.size()))});
 }
 

@@ -137,7 +137,7 @@ Value reshaped(Value object, const std::vector<SlotSpec>& old_slots) {
 
 }  // namespace
 
-Value make_tuple(TypeId type, std::span<const Value> slots) {
+Value make_instance(TypeId type, std::span<const Value> slots) {
   auto* tuple = reinterpret_cast<Tuple*>(allocate(type, sizeof(Tuple) + slots.size_bytes()));
   std::ranges::copy(slots, tuple->slots());
   return Value::of(tuple, type);

@@ -12,9 +12,9 @@ struct Word;
 
 constexpr size_t kMaxTupleSlots = 4096;
 
-Value make_tuple(TypeId type, std::span<const Value> slots);
-inline Value make_tuple(TypeId type, std::initializer_list<Value> slots) {
-  return make_tuple(type, std::span(slots.begin(), slots.size()));
+Value make_instance(TypeId type, std::span<const Value> slots);
+inline Value make_instance(TypeId type, std::initializer_list<Value> slots) {
+  return make_instance(type, std::span(slots.begin(), slots.size()));
 }
 
 // Whether the class has direct instances with slots.

@@ -109,11 +109,11 @@ void forget_word(Word* word) {
 }
 
 Value literal(Value value) {
-  return value.is(kWord) || value.is(kWrapper) ? make_tuple(kWrapper, {value}) : value;
+  return value.is(kWord) || value.is(kWrapper) ? make_instance(kWrapper, {value}) : value;
 }
 
 Value make_effect(std::string_view inputs, std::string_view outputs, bool terminates) {
-  return make_tuple(kEffect,
+  return make_instance(kEffect,
                     {effect_names(inputs), effect_names(outputs), boolean(terminates), {}, {}});
 }
 

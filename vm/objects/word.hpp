@@ -97,6 +97,7 @@ struct alignas(16) Word {
   Body* checked_body = nullptr;
   uint32_t checked_epoch = 0;
   Body* call_body = nullptr;  // The quotation that only calls this word.
+  Constant call_quotation;
 
   Value value() const { return Value::of(this, kWord); }
   Constant constant() const { return {value().bits}; }

@@ -70,7 +70,7 @@ Value name_holes(Value value, std::vector<int64_t>& ids) {
   }
   std::vector<Value> parts;
   visit_fields(value.as<Header>(), [&](Value part) { parts.push_back(name_holes(part, ids)); });
-  return value.is(kArray) ? make_array(parts) : make_tuple(value.type(), parts);
+  return value.is(kArray) ? make_array(parts) : make_instance(value.type(), parts);
 }
 
 }  // namespace

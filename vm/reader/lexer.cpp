@@ -19,7 +19,7 @@ Value path_value(const std::string& path) { return path.empty() ? Value{} : make
 
 [[noreturn]] void refuse_text(const std::string& path, size_t line, size_t column,
                               std::string_view line_text, std::string_view message) {
-  throw_error(make_tuple(kLexerError, {Value::fixnum(static_cast<int64_t>(line)),
+  throw_error(make_instance(kLexerError, {Value::fixnum(static_cast<int64_t>(line)),
                                        Value::fixnum(static_cast<int64_t>(column)),
                                        make_string(line_text), path_value(path),
                                        make_vm_error(message)}));
@@ -108,7 +108,7 @@ Value make_lexer(std::string_view text, const std::string& path) {
     start = next;
   }
   Value zero = Value::fixnum(0);
-  Lexer lexer(make_tuple(kLexer, {make_array(lines), zero, {}, zero, zero, path_value(path),
+  Lexer lexer(make_instance(kLexer, {make_array(lines), zero, {}, zero, zero, path_value(path),
                                   Value::fixnum(add_source_file(path, text))}));
   lexer.next_line();
   if (text.starts_with("#!")) lexer.next_line();
@@ -199,8 +199,11 @@ Value Lexer::scan_string() {
     }
     if (!continues) raw.push_back('\n');
   }
-  throw_error(make_tuple(kLexerError, {first_line, first_column, first_text, field(kPath),
-                                       make_vm_error("This string has no closing quote")}));
+  try {
+    fail_unexpected("\"", {});
+  } catch (const FactorError& thrown) {
+    throw_error(make_instance(kLexerError, {first_line, first_column, first_text, field(kPath), thrown.error.get()}));
+  }
 }
 
 Value Lexer::locate(Value error) const {
@@ -214,7 +217,7 @@ Value Lexer::locate(Value error) const {
     line = Value::fixnum(std::max<int64_t>(static_cast<int64_t>(lines.size()), 1));
     column = text.as<String>()->length;
   }
-  return make_tuple(kLexerError, {line, column, text, field(kPath), error});
+  return make_instance(kLexerError, {line, column, text, field(kPath), error});
 }
 
 std::u32string unescape(std::u32string_view text) {

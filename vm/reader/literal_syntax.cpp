@@ -34,7 +34,7 @@ void parse_byte_array(Parser& parser, Accumulator& code) {
 void parse_wrapper(Parser& parser, Accumulator& code) {
   std::span<Value> elements = elements_of(parser.parse_array(CORE_WORD("}")));
   if (elements.size() != 1) fail("W{{ takes one object");
-  code.push(make_tuple(kWrapper, {elements[0]}));
+  code.push(make_instance(kWrapper, {elements[0]}));
 }
 
 void set_literal_slot(const Root& tuple, size_t index, Value value) {

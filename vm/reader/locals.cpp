@@ -185,7 +185,7 @@ int64_t new_local_id() {
 }
 
 Value make_local(std::string_view name, int64_t id, bool is_mutable, LocalRole role) {
-  return make_tuple(kLocal, {make_string(name), boolean(is_mutable),
+  return make_instance(kLocal, {make_string(name), boolean(is_mutable),
                              Value::fixnum(id * 4 + static_cast<int64_t>(role))});
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "vm/objects/sequences.hpp"
@@ -12,6 +13,13 @@
 
 namespace cofactor::vm {
 namespace {
+
+int64_t last_manifest_id = 0;
+
+std::map<int64_t, Manifest*>& live_manifests() {
+  static auto* manifests = new std::map<int64_t, Manifest*>;
+  return *manifests;
+}
 
 // Swapping two neighbours counts as one edit.
 size_t edit_distance(std::string_view a, std::string_view b) {
@@ -36,7 +44,17 @@ bool is_public(const Word* word) {
 
 }  // namespace
 
-Manifest::Manifest(Mode mode) : mode_(mode) { use(ensure_vocabulary("syntax")); }
+Manifest::Manifest(Mode mode) : id_(++last_manifest_id), mode_(mode) {
+  use(ensure_vocabulary("syntax"));
+  live_manifests().emplace(id_, this);
+}
+
+Manifest::~Manifest() { live_manifests().erase(id_); }
+
+Manifest* Manifest::find(int64_t id) {
+  auto found = live_manifests().find(id);
+  return found == live_manifests().end() ? nullptr : found->second;
+}
 
 Vocabulary* Manifest::current_or_scratchpad() {
   if (current_ == nullptr) enter(ensure_vocabulary("scratchpad"));

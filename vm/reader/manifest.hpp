@@ -13,6 +13,13 @@ class Manifest {
   enum class Mode : uint8_t { kStrict, kAutoUse, kLibrary, kCore };
 
   explicit Manifest(Mode mode);
+  ~Manifest();
+  Manifest(const Manifest&) = delete;
+  Manifest& operator=(const Manifest&) = delete;
+
+  // Factor code names a manifest by a number, which finds nothing once it is gone.
+  int64_t id() const { return id_; }
+  static Manifest* find(int64_t id);
 
   bool in_library() const { return mode_ >= Mode::kLibrary; }
   Vocabulary* current() const { return current_; }
@@ -50,6 +57,7 @@ class Manifest {
   Word* auto_use(std::string_view name);
   std::string hint_for(std::string_view name) const;
 
+  int64_t id_;
   Mode mode_;
   Vocabulary* current_ = nullptr;
   std::vector<Used> used_;

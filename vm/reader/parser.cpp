@@ -308,7 +308,7 @@ Value Parser::parse_effect() {
   if (side == 0) fail_unexpected("--", make_string(")"));
   std::span<Value> outputs = sides[1].elements();
   bool terminates = outputs.size() == 1 && outputs[0].is(kString) && to_utf8(outputs[0]) == "*";
-  return make_tuple(kEffect, {make_array(sides[0].elements()),
+  return make_instance(kEffect, {make_array(sides[0].elements()),
                               make_array(terminates ? std::span<Value>() : outputs),
                               boolean(terminates), row_variables[0].get(), row_variables[1].get()});
 }

@@ -55,6 +55,8 @@ class Parser {
   void parse_fried(Accumulator& code);
   void bind_locals(const std::vector<std::string>& names, Accumulator& code);
 
+  bool has_open_locals() const { return open_locals_forms_ > 0; }
+
   Value parse_effect();
   Value scan_effect();
   Value parse_datum(std::string_view token);

@@ -38,7 +38,7 @@ void throw_error(std::string_view class_name, std::initializer_list<Value> slots
   throw_error(error);
 }
 
-Value make_vm_error(std::string_view message) { return make_tuple(kVmError, {make_string(message)}); }
+Value make_vm_error(std::string_view message) { return make_instance(kVmError, {make_string(message)}); }
 
 void fail_type(std::string_view expected, Value got) {
   fail("Wrong type: expected {}, got {} {}", expected, class_of(got)->text, describe(got, 1));

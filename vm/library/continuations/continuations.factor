@@ -17,7 +17,7 @@ SYMBOL: return-continuation
 :: with-return ( quot -- ) [ [ return-continuation set quot call ] callcc0 ] with-scope ; inline
 : return ( -- * ) return-continuation get continue ;
 
-: rethrow ( error -- * ) dup error set-global (throw) ;
+: rethrow ( error -- * ) (rethrow) ; inline
 
 :: cleanup ( try cleanup-always cleanup-error -- )
     try [ [ cleanup-always call cleanup-error call ] dip rethrow ] recover

@@ -166,7 +166,7 @@ M: identity-tuple hashcode* nip identity-hashcode ; inline
 M: wrapper equal? over wrapper? [ [ wrapped>> ] same? ] [ 2drop f ] if ;
 M: wrapper hashcode* wrapped>> hashcode* ;
 
-: throw ( error -- * ) rethrow ;
+: throw ( error -- * ) (throw) ; inline
 
 ERROR: assert got expect ;
 

@@ -207,7 +207,11 @@ PRIMITIVE: (continue) ( value snapshot -- * )
 PRIMITIVE: (switch) ( value snapshot -- * )
 ! As (switch), to empty stacks with no handler. The quotation must catch errors and never return.
 PRIMITIVE: (start-thread) ( quot -- * )
+! The same, in place of the present C frames.
+PRIMITIVE: (start-first-thread) ( quot -- * )
 PRIMITIVE: (throw) ( error -- * )
+! Keeps the callstack of the latest throw, if this is the same error.
+PRIMITIVE: (rethrow) ( error -- * )
 ! Calls quot and pushes f; after an error, puts back the top n values and pushes the error and t.
 PRIMITIVE: (catch) ( quot n -- ? )
 ! How many values a call of quot may consume.
@@ -220,6 +224,9 @@ PRIMITIVE: (raise-floor) ( n -- old-floor )
 PRIMITIVE: (lower-floor) ( old-floor -- n )
 ! Never inlined.
 PRIMITIVE: (call) ( callable -- )
+PRIMITIVE: (execute) ( word -- )
+! For a macro whose arguments are known only at run time.
+PRIMITIVE: (expand) ( args... macro -- quot )
 PRIMITIVE: (set-datastack) ( array -- )
 ! The innermost frames at the latest throw.
 PRIMITIVE: (error-callstack) ( -- callstack )
@@ -246,8 +253,8 @@ PRIMITIVE: (word-slot) ( word n -- value )
 PRIMITIVE: (set-word-slot) ( value word n -- )
 ! "undefined", "compound", "primitive", "symbol", "constant", "macro", "generic" or "method".
 PRIMITIVE: (word-kind) ( word -- string )
-! "inline", "recursive", "parsing", "delimiter", "final", "error", "foldable", "flushable" or
-! "deprecated".
+! "inline", "recursive", "parsing", "delimiter", "final", "error", "foldable", "flushable",
+! "deprecated" or "generated", which hides a word from callstacks and profiles.
 PRIMITIVE: (word-flag?) ( word flag -- ? )
 PRIMITIVE: (set-word-flag) ( word flag -- )
 PRIMITIVE: (word-location) ( word -- path/f line/f )
@@ -289,6 +296,8 @@ PRIMITIVE: (define-class) ( word members kind -- )
 PRIMITIVE: (define-predicate-class) ( word superclass quot -- )
 ! The slots are the class's own, written as in TUPLE:. Defines the accessors too.
 PRIMITIVE: (define-tuple-class) ( word superclass slots -- )
+! What new and boa run in place of their own work.
+PRIMITIVE: (set-constructors) ( class new-quot boa-quot -- )
 PRIMITIVE: (define-accessors) ( slot-name -- )
 PRIMITIVE: (add-instance) ( class mixin -- )
 ! 0 for no, 1 for yes, 2 when it depends on more than the object's type.
@@ -340,5 +349,6 @@ PRIMITIVE: (parse-quotation) ( end lexer -- quot )
 PRIMITIVE: (parse-effect) ( lexer -- effect )
 ! Reads to ; with the effect's inputs as locals.
 PRIMITIVE: (parse-locals-body) ( effect lexer -- quot )
+PRIMITIVE: (run-syntax) ( accum word -- accum )
 ! The code that fills the holes of a quotation, or of a literal such as { _ 1 }.
 PRIMITIVE: (fry) ( quot -- quot' )

@@ -1,0 +1,40 @@
+! The words that the JIT or the checker know by name.
+
+: = ( obj1 obj2 -- ? ) 2dup eq? [ 2drop t ] [ equal? ] if ; inline intrinsic
+
+IN: combinators
+
+:: call-effect ( quot effect -- )
+    effect in>> length (raise-floor) :> floor
+    quot (call)
+    floor (lower-floor) effect out>> length eq? effect terminated?>> not and
+    [ quot effect wrong-values ] unless ; inline trusted
+
+:: execute-effect ( word effect -- )
+    effect in>> length (raise-floor) :> floor
+    word (execute)
+    floor (lower-floor) effect out>> length eq? effect terminated?>> not and
+    [ word effect wrong-values ] unless ; inline trusted
+
+IN: classes
+
+: instance? ( object class -- ? )
+    2dup (type-test) dup 2 eq?
+    [ drop (class-predicate) call( object -- ? ) ] [ 2nip 1 eq? ] if ; intrinsic
+
+IN: continuations
+
+:: recover ( ..a try: ( ..a -- ..b ) recovery: ( ..a error -- ..b ) -- ..b )
+    try dup (reach) (catch) [ dup error set-global recovery call ] when ; inline trusted
+
+:: with-datastack ( stack quot -- new-stack )
+    0 (raise-floor) :> floor
+    stack dup array? [ >array ] unless (set-datastack)
+    quot (call)
+    get-datastack :> new-stack
+    clear floor (lower-floor) drop new-stack ; trusted
+
+IN: primitives
+
+! The first thread has no C frames under it, like any other, so its continuations work anywhere.
+: (start-main) ( -- * ) [ (main) ] (start-first-thread) ;

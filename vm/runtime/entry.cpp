@@ -1,0 +1,154 @@
+#include "vm/runtime/entry.hpp"
+
+#include <new>
+#include <optional>
+#include <utility>
+
+#include "vm/jit/routines.hpp"
+#include "vm/memory/heap.hpp"
+#include "vm/runtime/data_stack.hpp"
+#include "vm/runtime/snapshots.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+std::optional<ContinuationExit>& pending_exit() {
+  static auto* exit = new std::optional<ContinuationExit>;
+  return *exit;
+}
+
+// Until the entry's handler is in place, a stack overflow would jump over the C frames.
+void check_room_to_enter(size_t argument_count) {
+  constexpr size_t kSlots = 64;
+  const Machine& state = machine();
+  auto lacks_room = [](Region stack, const void* place) {
+    return !stack.contains(reinterpret_cast<uintptr_t>(place));
+  };
+  check_c_stack();
+  if (lacks_room(state.data_stack, state.data_top + argument_count + kSlots)) throw_ready_error(kDataOverflow);
+  if (lacks_room(state.retain_stack, state.retain_top + kSlots)) throw_ready_error(kRetainOverflow);
+  if (lacks_room(state.call_stack, state.call_top - kSlots)) throw_ready_error(kCallOverflow);
+}
+
+std::vector<Value> enter_factor(Value callable, std::span<const Value> arguments, size_t outputs,
+                                bool is_callback) {
+  static uint64_t last_serial = 0;
+  check_room_to_enter(arguments.size());
+  Machine& state = machine();
+  Value* base = state.data_top;
+  Value* outer_floor = std::exchange(state.data_floor, base);
+  for (Value argument : arguments) push(argument);
+
+  Entry entry;
+  entry.previous = state.entry;
+  entry.call_top = state.call_top;
+  entry.outer_stack = current_c_stack();
+  entry.outer_activity = state.activity;
+  entry.is_callback = is_callback;
+  entry.serial = ++last_serial;
+  entry.handler = state.retain_top + kCatchRecordSlots;
+  routines().enter(callable, &entry);
+
+  bool threw = !pop().is_false();
+  std::vector<Value> results(base, state.data_top);
+  state.data_top = base;
+  state.data_floor = outer_floor;
+  if (pending_exit()) {
+    ContinuationExit exit = *pending_exit();
+    pending_exit().reset();
+    throw exit;
+  }
+  if (threw) throw FactorError{Root(results.back()), true};
+  if (results.size() != outputs) {
+    fail("Code that must leave {} on the stack left {}", outputs, results.size());
+  }
+  return results;
+}
+
+// The byte arrays that the present C call was given stay where they are while Factor runs.
+class ForeignPins {
+ public:
+  ForeignPins() : pins_(machine().foreign_pins, machine().foreign_pins + machine().foreign_pin_count) {
+    for (Value bytes : pins_) pin(bytes);
+  }
+  ~ForeignPins() {
+    for (Value bytes : pins_) unpin(bytes);
+    std::ranges::copy(pins_, machine().foreign_pins);
+    machine().foreign_pin_count = static_cast<uint8_t>(pins_.size());
+  }
+  ForeignPins(const ForeignPins&) = delete;
+  ForeignPins& operator=(const ForeignPins&) = delete;
+
+ private:
+  std::vector<Value> pins_;
+};
+
+Value quotation_calling(Word* word) {
+  if (word->call_quotation.value().is_false()) {
+    word->call_quotation = Constant::of(make_quotation({word->value()}));
+  }
+  return word->call_quotation.value();
+}
+
+}  // namespace
+
+std::vector<Value> call_with(Value callable, std::span<const Value> arguments, size_t outputs) {
+  return enter_factor(callable, arguments, outputs, false);
+}
+
+std::vector<Value> call_with(Word* word, std::initializer_list<Value> arguments, size_t outputs) {
+  return enter_factor(quotation_calling(word), arguments, outputs, false);
+}
+
+Value call_for_value(Value callable, std::span<const Value> arguments) {
+  return call_with(callable, arguments, 1)[0];
+}
+
+Value call_for_value(Word* word, std::initializer_list<Value> arguments) {
+  return call_with(word, arguments, 1)[0];
+}
+
+bool call_from_c(Word* word, std::initializer_list<Value> arguments) {
+  if (machine().error_pending) return false;
+  catch_for_factor([&] {
+    ForeignPins pins;
+    enter_factor(quotation_calling(word), arguments, 0, true);
+  });
+  return !machine().error_pending;
+}
+
+void raise_in_factor(Value error, bool is_traced) {
+  Machine& state = machine();
+  state.error = error;
+  state.error_is_traced = is_traced;
+  state.error_pending = true;
+}
+
+void leave_entry_for(Value snapshot, Value value) {
+  pending_exit().emplace(ContinuationExit{Root(snapshot), Root(value)});
+  machine().handler = machine().entry->handler;
+  raise_in_factor(machine().error, true);
+}
+
+void pass_exception_to_factor() {
+  try {
+    throw;
+  } catch (const FactorError& thrown) {
+    raise_in_factor(thrown.error.get(), thrown.traced);
+  } catch (const ContinuationExit& exit) {
+    catch_for_factor([&] { continue_snapshot(exit.snapshot.get(), exit.value.get()); });
+  } catch (const std::bad_alloc&) {
+    raise_in_factor(machine().ready_errors[kHeapLimit]);
+  } catch (const std::exception& failure) {
+    raise_in_factor(make_vm_error(std::string("Internal error: ") + failure.what()));
+  }
+}
+
+void run_primitive(PrimitiveFunction primitive) {
+  catch_for_factor([&] {
+    if (machine().allocation > machine().allocation_limit) pass_allocation_limit();
+    primitive();
+  });
+}
+
+}  // namespace cofactor::vm

@@ -1,0 +1,67 @@
+// Crossing between C++ and Factor. Each call into Factor has an Entry on the C stack and its own
+// error handler, so that no Factor throw ever jumps over a C frame.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "vm/objects/word.hpp"
+#include "vm/runtime/c_stacks.hpp"
+#include "vm/runtime/errors.hpp"
+
+namespace cofactor::vm {
+
+// Machine::entry is the running thread's innermost one, or null if the thread has no C frames.
+// A whole stack, innermost first, is: the return addresses up to entry->call_top; the native frames
+// from entry->saved_registers up to entry->outer_stack.top; and the same from entry->previous on.
+struct Entry {
+  uintptr_t* saved_registers = nullptr;  // r15, r14, r13, r12, rbx, rbp, then the return address.
+  char* c_stack_top = nullptr;
+  Entry* previous = nullptr;
+  uintptr_t* call_top = nullptr;
+  CStack outer_stack;
+  Activity outer_activity = Activity::kPrimitive;
+  bool is_callback = false;
+  uint64_t serial = 0;
+  Value* handler = nullptr;
+  Parser* parser = nullptr;  // While its thread waits.
+};
+
+// A continuation on its way out through C++ frames.
+struct ContinuationExit {
+  Root snapshot;
+  Root value;
+};
+
+// The callable sees only its arguments, and must leave that many outputs. These may collect.
+std::vector<Value> call_with(Value callable, std::span<const Value> arguments, size_t outputs);
+std::vector<Value> call_with(Word* word, std::initializer_list<Value> arguments, size_t outputs);
+Value call_for_value(Value callable, std::span<const Value> arguments);
+Value call_for_value(Word* word, std::initializer_list<Value> arguments);
+
+// For a callback from C, on the VM's thread; the word leaves nothing. An error waits for the C call
+// to return, and until then this does nothing. Gives whether the word ran to its end. May collect.
+bool call_from_c(Word* word, std::initializer_list<Value> arguments);
+
+// Has compiled code throw the error when C++ returns to it.
+void raise_in_factor(Value error, bool is_traced = false);
+// Ends the innermost entry when C++ returns to compiled code; its caller gets a ContinuationExit.
+void leave_entry_for(Value snapshot, Value value);
+
+// Inside a catch block: passes the exception on to the compiled code that called C++.
+void pass_exception_to_factor();
+
+template <class Work>
+void catch_for_factor(Work&& work) {
+  try {
+    work();
+  } catch (...) {
+    pass_exception_to_factor();
+  }
+}
+
+// The routine's C++ half.
+void run_primitive(PrimitiveFunction primitive);
+
+}  // namespace cofactor::vm

@@ -1,0 +1,108 @@
+#include "vm/runtime/signals.hpp"
+
+#include <pthread.h>
+#include <ucontext.h>
+
+#include <csignal>
+
+#include "vm/jit/routines.hpp"
+#include "vm/memory/machine.hpp"
+#include "vm/runtime/errors.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+pthread_t vm_thread;
+
+bool is_just_below(Region stack, uintptr_t address) {
+  return Region{stack.base - kStackGuardSize, kStackGuardSize}.contains(address);
+}
+
+bool is_just_above(Region stack, uintptr_t address) {
+  return Region{stack.end(), kStackGuardSize}.contains(address);
+}
+
+ReadyError error_at(uintptr_t address) {
+  const Machine& state = machine();
+  if (is_just_below(state.data_stack, address)) return kDataUnderflow;
+  if (is_just_above(state.data_stack, address)) return kDataOverflow;
+  if (is_just_above(state.retain_stack, address)) return kRetainOverflow;
+  if (is_just_below(state.call_stack, address)) return kCallOverflow;
+  return kMemoryFault;
+}
+
+// The handler itself returns as usual; the interrupted code then goes on into the throw routine.
+void redirect_to_throw(greg_t* registers, ReadyError error, greg_t innermost_address) {
+  machine().error = machine().ready_errors[error];
+  registers[REG_RAX] = innermost_address;
+  registers[REG_RIP] = reinterpret_cast<greg_t>(routines().throw_from);
+}
+
+void abandon_foreign_call(greg_t* registers) {
+  Machine& state = machine();
+  registers[REG_RSP] = reinterpret_cast<greg_t>(state.call_top);
+  registers[REG_R15] = reinterpret_cast<greg_t>(state.allocation);
+  state.activity = Activity::kPrimitive;
+  state.error_pending = false;
+  redirect_to_throw(registers, kMemoryFault, 0);
+}
+
+void handle_fault(int signal, siginfo_t* info, void* context) {
+  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  bool is_ours = is_vm_thread() && info->si_code > 0;
+  if (is_ours && machine().activity == Activity::kForeign) {
+    abandon_foreign_call(registers);
+  } else if (is_ours && kCodeRegion.contains(registers[REG_RIP])) {
+    redirect_to_throw(registers, error_at(reinterpret_cast<uintptr_t>(info->si_addr)), registers[REG_RIP] + 1);
+  } else {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+}
+
+void handle_interrupt(int signal, siginfo_t*, void* context) {
+  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  auto address = static_cast<uintptr_t>(registers[REG_RIP]);
+  if (!is_vm_thread()) {
+    pthread_kill(vm_thread, signal);
+  } else if (kCodeRegion.contains(address) && address >= reinterpret_cast<uintptr_t>(routines().interruptible)) {
+    machine().interrupt_pending = false;
+    redirect_to_throw(registers, kInterrupted, registers[REG_RIP] + 1);
+  } else {
+    machine().interrupt_pending = true;
+  }
+}
+
+void install_handler(int signal, void (*handler)(int, siginfo_t*, void*), struct sigaction* previous) {
+  struct sigaction action {};
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigfillset(&action.sa_mask);
+  sigaction(signal, &action, previous);
+}
+
+}  // namespace
+
+void install_fault_handlers() {
+  vm_thread = pthread_self();
+  Region memory = reserve_guarded_stack(kMegabyte / 2);
+  stack_t stack{memory.begin_as<void>(), 0, memory.size};
+  if (memory.size == 0 || sigaltstack(&stack, nullptr) != 0) fatal("cannot map a stack for signals");
+  for (int signal : {SIGSEGV, SIGBUS}) install_handler(signal, handle_fault, nullptr);
+}
+
+bool is_vm_thread() { return pthread_equal(pthread_self(), vm_thread) != 0; }
+
+void catch_interrupts(bool enabled) {
+  static struct sigaction previous;
+  static bool is_catching = false;
+  if (enabled == is_catching) return;
+  is_catching = enabled;
+  if (enabled) {
+    install_handler(SIGINT, handle_interrupt, &previous);
+  } else {
+    sigaction(SIGINT, &previous, nullptr);
+  }
+}
+
+}  // namespace cofactor::vm

@@ -1,0 +1,13 @@
+// Faults in compiled code and in the C that it calls become Factor errors, and so may Ctrl-C.
+#pragma once
+
+namespace cofactor::vm {
+
+// On the VM's thread, which gets an alternate signal stack: the call stack holds only return
+// addresses, so every handler must ask for SA_ONSTACK.
+void install_fault_handlers();
+bool is_vm_thread();
+
+void catch_interrupts(bool enabled);
+
+}  // namespace cofactor::vm

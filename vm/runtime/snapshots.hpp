@@ -1,0 +1,22 @@
+// Continuations and green threads are both copies of the stacks. A waiting thread costs only what
+// it has on them, and holds no mapping of its own.
+//
+// These are for primitives: the stacks they install run when the primitive returns.
+#pragma once
+
+#include "vm/memory/objects.hpp"
+
+namespace cofactor::vm {
+
+Value capture_snapshot();
+// Each resumes the snapshot with the value and t on its stack.
+void continue_snapshot(Value snapshot, Value value);
+void switch_to_snapshot(Value snapshot, Value value);
+
+// With `abandons_c_frames`, the thread takes over the present C stack.
+void start_thread(Value callable, bool abandons_c_frames);
+
+// A snapshot with only return addresses, innermost first. It cannot be resumed.
+Value make_callstack(std::span<const uintptr_t> return_addresses);
+
+}  // namespace cofactor::vm
