@@ -25,7 +25,8 @@ class StackInference {
   StackEffect run(const Shape& shape) {
     size_t position = 0;
     call(add_shape(shape, position));
-    if (!stack_.terminated && !stack_.retain.empty()) refuse("it leaves values on the retain stack");
+    if (!stack_.terminated && !stack_.retain.empty())
+      refuse("it leaves values on the retain stack");
     return {stack_.consumed, stack_.terminated ? 0 : static_cast<int>(stack_.data.size()),
             stack_.terminated};
   }
@@ -73,7 +74,9 @@ class StackInference {
     symbols_.push_back(symbol);
     return static_cast<SymbolId>(symbols_.size() - 1);
   }
-  SymbolId add_literal(Constant constant) { return add({ShapePart::kLiteral, constant, 0, 0, scope_, {}}); }
+  SymbolId add_literal(Constant constant) {
+    return add({ShapePart::kLiteral, constant, 0, 0, scope_, {}});
+  }
 
   SymbolId add_shape(const Shape& shape, size_t& position) {
     ShapePart part = shape[position++];
@@ -117,12 +120,14 @@ class StackInference {
     auto first = constant_of(symbol.first);
     auto second = constant_of(symbol.second);
     if (!first || !second) return std::nullopt;
-    return closure_constant(symbol.kind == ShapePart::kCurry ? kCurried : kComposed, *first, *second);
+    return closure_constant(symbol.kind == ShapePart::kCurry ? kCurried : kComposed, *first,
+                            *second);
   }
 
   Constant pop_constant() {
     auto constant = constant_of(pop());
-    if (!constant) refuse(fmt::format("{} needs a literal, not a value computed at run time", word_->text));
+    if (!constant)
+      refuse(fmt::format("{} needs a literal, not a value computed at run time", word_->text));
     return *constant;
   }
 
@@ -134,7 +139,8 @@ class StackInference {
 
   int pop_count() {
     int64_t count = pop_literal(kFixnum).as_fixnum();
-    if (count < 0 || count > INT16_MAX) refuse(fmt::format("{} cannot take {}", word_->text, count));
+    if (count < 0 || count > INT16_MAX)
+      refuse(fmt::format("{} cannot take {}", word_->text, count));
     return static_cast<int>(count);
   }
 
@@ -183,7 +189,8 @@ class StackInference {
     } else if (is_callable(symbol.constant.value())) {
       run_body(body_of(to_quotation(symbol.constant.value())), symbol.scope);
     } else {
-      refuse(fmt::format("it calls {}, which is no quotation", describe(symbol.constant.value(), 1)));
+      refuse(
+          fmt::format("it calls {}, which is no quotation", describe(symbol.constant.value(), 1)));
     }
     if (symbol.declared_height && !stack_.terminated &&
         stack_.height() - height != *symbol.declared_height) {
@@ -229,7 +236,8 @@ class StackInference {
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (!inputs[i].is(kArray) || elements_of(inputs[i]).size() != 2) continue;
       Value effect = elements_of(inputs[i])[1];
-      if (!effect.is(kEffect) || !slot(effect, 3).is_false() || !slot(effect, 4).is_false()) continue;
+      if (!effect.is(kEffect) || !slot(effect, 3).is_false() || !slot(effect, 4).is_false())
+        continue;
       need(static_cast<int>(inputs.size() - i));
       SymbolId& id = stack_.data[stack_.data.size() - inputs.size() + i];
       StackEffect declared = effect_counts(effect);
@@ -261,7 +269,8 @@ class StackInference {
     for (size_t i = 0; i < into.size(); ++i) {
       const Symbol& a = symbols_[into[i]];
       const Symbol& b = symbols_[other[i]];
-      bool same_literal = a.kind == ShapePart::kLiteral && b.kind == a.kind && a.constant == b.constant;
+      bool same_literal =
+          a.kind == ShapePart::kLiteral && b.kind == a.kind && a.constant == b.constant;
       if (into[i] != other[i] && !same_literal) into[i] = kOpaqueSymbol;
     }
   }
@@ -310,7 +319,8 @@ class StackInference {
   }
 
   SymbolId& retained(int depth) {
-    if (depth >= static_cast<int>(stack_.retain.size())) refuse("it takes from an empty retain stack");
+    if (depth >= static_cast<int>(stack_.retain.size()))
+      refuse("it takes from an empty retain stack");
     return stack_.retain[stack_.retain.size() - 1 - depth];
   }
   void rule_to_retain() { stack_.retain.push_back(pop()); }
@@ -406,8 +416,8 @@ class StackInference {
         {core_word("clear"), &Self::rule_dynamic},
         {core_word("(call)"), &Self::rule_dynamic},
         {core_word("(execute)"), &Self::rule_dynamic},
-{core_word("(expand)"), &Self::rule_dynamic},
-{core_word("(catch)"), &Self::rule_dynamic},
+        {core_word("(expand)"), &Self::rule_dynamic},
+        {core_word("(catch)"), &Self::rule_dynamic},
         {core_word("(set-datastack)"), &Self::rule_dynamic}};
     return *kRules;
   }

@@ -25,7 +25,8 @@ Value expand_macro(Word* macro, std::span<const Value> arguments) {
   macro->assumed = true;
   if (macro->native_macro != nullptr) return macro->native_macro(arguments[0]);
   Value result = call_for_value(macro->definition, arguments);
-  if (!is_callable(result)) fail("The macro {} gave {}, not a quotation", macro->text, describe(result));
+  if (!is_callable(result))
+    fail("The macro {} gave {}, not a quotation", macro->text, describe(result));
   return to_quotation(result);
 }
 

@@ -114,10 +114,14 @@ Value expand_next_method(Value argument) {
 
 NativeMacro find_native_macro(std::string_view name) {
   constexpr std::pair<std::string_view, NativeMacro> kMacros[] = {
-      {"cond", expand_cond},         {"case", expand_case},
-      {"cleave", expand_cleave<1>},  {"2cleave", expand_cleave<2>},
-      {"3cleave", expand_cleave<3>}, {"4cleave", expand_cleave<4>},
-      {"spread", expand_spread},     {"boa", expand_boa},
+      {"cond", expand_cond},
+      {"case", expand_case},
+      {"cleave", expand_cleave<1>},
+      {"2cleave", expand_cleave<2>},
+      {"3cleave", expand_cleave<3>},
+      {"4cleave", expand_cleave<4>},
+      {"spread", expand_spread},
+      {"boa", expand_boa},
       {"(next-method)", expand_next_method}};
   for (auto [known, macro] : kMacros) {
     if (known == name) return macro;

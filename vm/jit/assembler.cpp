@@ -84,7 +84,9 @@ Assembler::~Assembler() = default;
 
 uint8_t* Assembler::here() const { return const_cast<uint8_t*>(encoder_->getCurr()); }
 size_t Assembler::size() const { return encoder_->getSize(); }
-void Assembler::rewind_to(const uint8_t* position) { encoder_->setSize(position - encoder_->getCode()); }
+void Assembler::rewind_to(const uint8_t* position) {
+  encoder_->setSize(position - encoder_->getCode());
+}
 void Assembler::align(size_t boundary) { encoder_->align(boundary); }
 void Assembler::pad(size_t bytes) { encoder_->nop(bytes); }
 void Assembler::data(uint64_t value) { encoder_->dq(value); }
@@ -117,7 +119,9 @@ void Assembler::extend(Reg to, const Operand& from, int bytes, bool is_signed) {
   });
 }
 
-void Assembler::store_single(Mem to, Xmm from) { encoder_->movss(address(to, 4), vector_register(from)); }
+void Assembler::store_single(Mem to, Xmm from) {
+  encoder_->movss(address(to, 4), vector_register(from));
+}
 void Assembler::lea(Reg to, Mem from) { encoder_->lea(wide(to), address(from, 8)); }
 void Assembler::push(Reg from) { encoder_->push(wide(from)); }
 void Assembler::pop(Reg to) { encoder_->pop(wide(to)); }
@@ -137,7 +141,8 @@ void Assembler::alu(Alu operation, const Operand& left, const Operand& right, in
       return encode_alu(*encoder_, operation, target, value);
     }
     if (operation == Alu::kTest) return encoder_->test(target, sized(right.reg, bytes));
-    with_operand(right, bytes, [&](const auto& source) { encode_alu(*encoder_, operation, target, source); });
+    with_operand(right, bytes,
+                 [&](const auto& source) { encode_alu(*encoder_, operation, target, source); });
   });
 }
 

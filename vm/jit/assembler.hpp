@@ -10,7 +10,23 @@
 namespace cofactor::vm {
 
 enum class Reg : uint8_t {
-  kRax, kRcx, kRdx, kRbx, kRsp, kRbp, kRsi, kRdi, kR8, kR9, kR10, kR11, kR12, kR13, kR14, kR15, kNone
+  kRax,
+  kRcx,
+  kRdx,
+  kRbx,
+  kRsp,
+  kRbp,
+  kRsi,
+  kRdi,
+  kR8,
+  kR9,
+  kR10,
+  kR11,
+  kR12,
+  kR13,
+  kR14,
+  kR15,
+  kNone
 };
 
 struct Xmm {
@@ -52,8 +68,22 @@ constexpr bool fits_int32(int64_t value) { return value == static_cast<int32_t>(
 
 // By their encodings, in which flipping the last bit negates.
 enum class Condition : uint8_t {
-  kOverflow, kNoOverflow, kBelow, kAboveEqual, kEqual, kNotEqual, kBelowEqual, kAbove,
-  kSign, kNoSign, kParity, kNoParity, kLess, kGreaterEqual, kLessEqual, kGreater
+  kOverflow,
+  kNoOverflow,
+  kBelow,
+  kAboveEqual,
+  kEqual,
+  kNotEqual,
+  kBelowEqual,
+  kAbove,
+  kSign,
+  kNoSign,
+  kParity,
+  kNoParity,
+  kLess,
+  kGreaterEqual,
+  kLessEqual,
+  kGreater
 };
 constexpr Condition negated(Condition condition) {
   return static_cast<Condition>(static_cast<uint8_t>(condition) ^ 1);
@@ -61,9 +91,7 @@ constexpr Condition negated(Condition condition) {
 
 enum class Alu : uint8_t { kAdd, kSub, kAnd, kOr, kXor, kCmp, kTest };
 enum class Shift : uint8_t { kLeft, kRight, kSignedRight };
-enum class Sse : uint8_t {
-  kAdd, kSub, kMul, kDiv, kSqrt, kCompare, kMaskEqual, kWiden, kNarrow
-};
+enum class Sse : uint8_t { kAdd, kSub, kMul, kDiv, kSqrt, kCompare, kMaskEqual, kWiden, kNarrow };
 
 // Just past the 32-bit displacement of a jump or a call.
 using JumpSite = uint8_t*;

@@ -33,7 +33,8 @@ void invalidate_code() {
     Frame* frame = point.context.frame;
     uint32_t index = point.context.index;
     record_site(cold_code().here(), {frame, index});
-    overwrite_with_jump(point.address, LazyBlock::create(std::move(point.context), frame, index).address());
+    overwrite_with_jump(point.address,
+                        LazyBlock::create(std::move(point.context), frame, index).address());
   }
   return_points().clear();
   ++jit_statistics().invalidations;

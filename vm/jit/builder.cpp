@@ -171,7 +171,8 @@ int Builder::take_register(uint32_t candidates) {
         pinned_ |= 1U << bit;
         return bit;
       }
-      if (chosen < 0 || context[owners_[bit]].last_use < context[owners_[chosen]].last_use) chosen = bit;
+      if (chosen < 0 || context[owners_[bit]].last_use < context[owners_[chosen]].last_use)
+        chosen = bit;
     }
     if (attempt == 0) forget_registers();
   }

@@ -58,7 +58,8 @@ void Builder::materialize(NodeId id) {
               node.in_register() ? Operand(Xmm{node.reg}) : Operand(kScratch));
     if (node.in_register()) owners_[bit_of(node)] = kNoNode;
   } else if (node.type == kArray) {
-    code.move(Mem{kAllocationPointer, offsetof(Array, length)}, int64_t{node.field_count} << kTagBits);
+    code.move(Mem{kAllocationPointer, offsetof(Array, length)},
+              int64_t{node.field_count} << kTagBits);
   }
   for (size_t i = 0; i < node.field_count; ++i) {
     store_value({kAllocationPointer, static_cast<int32_t>(start + i * 8)}, node.field_ids[i]);

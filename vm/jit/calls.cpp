@@ -38,7 +38,8 @@ void call_entry_point(Builder& builder, Word* word, CallSite::Plan plan, bool is
   Unit unit{word, result_count, !plan.has_unknown_effect};
   plan.has_unknown_effect = plan.has_unknown_effect || is_tail;
   CallSite site(builder, plan);
-  LazyBlock& entry = entry_point_for(unit, builder, plan.register_inputs, specialization, site.moves);
+  LazyBlock& entry =
+      entry_point_for(unit, builder, plan.register_inputs, specialization, site.moves);
   if (is_tail) {
     site.emit_exit();
     entry.reach();
@@ -49,7 +50,8 @@ void call_entry_point(Builder& builder, Word* word, CallSite::Plan plan, bool is
 }
 
 void pass_in_registers(Builder& builder, int count, ParallelMove& moves) {
-  for (int i = 0; i < count; ++i) moves.add(kValueRegisters[i], builder[builder.context.top(count - 1 - i)]);
+  for (int i = 0; i < count; ++i)
+    moves.add(kValueRegisters[i], builder[builder.context.top(count - 1 - i)]);
 }
 
 void materialize_top(Builder& builder, int count) {
@@ -97,7 +99,8 @@ CallSite::CallSite(Builder& builder, const Plan& plan) : builder_(builder), plan
   if (!plan.runs_factor) return;
   std::vector<bool> live = context.live_nodes(plan.register_inputs);
   for (size_t id = 0; id < live.size(); ++id) {
-    if (live[id] && context.nodes[id].is_mutable_virtual()) builder.materialize(static_cast<NodeId>(id));
+    if (live[id] && context.nodes[id].is_mutable_virtual())
+      builder.materialize(static_cast<NodeId>(id));
   }
 }
 
@@ -151,7 +154,8 @@ int CallSite::save_survivors() {
     moves.add(Home{Home::kFrame, node.home.slot - 1}.memory(), int64_t{kRawSlotMarker});
   }
   for (size_t slot = 0; slot < filled.size(); ++slot) {
-    if (!filled[slot]) moves.add(Home{Home::kFrame, static_cast<int32_t>(slot)}.memory(), int64_t{0});
+    if (!filled[slot])
+      moves.add(Home{Home::kFrame, static_cast<int32_t>(slot)}.memory(), int64_t{0});
   }
   return static_cast<int>(filled.size());
 }
@@ -217,7 +221,8 @@ void call_inline_word(Builder& builder, Word* word) {
   CallSite::Plan plan = plan_for({word->effect.inputs});
   plan.has_unknown_effect = true;
   const Context& context = builder.context;
-  call_entry_point(builder, word, plan, is_tail_position(context) && context.frame->unit->result_count == 0,
+  call_entry_point(builder, word, plan,
+                   is_tail_position(context) && context.frame->unit->result_count == 0,
                    Specialization::kQuotations);
 }
 

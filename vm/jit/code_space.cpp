@@ -80,7 +80,8 @@ void CallstackBuilder::add_frame(const Frame* frame, uint32_t index) {
   const Body* body = frame->body;
   const Word* word = frame->word != nullptr ? frame->word : body->owner;
   if (word == nullptr || (word->is_folded() && !with_folded_words_)) return;
-  uint32_t line = body->operations.empty() ? 0 : body->operations[std::min(index, body->size() - 1)].line;
+  uint32_t line =
+      body->operations.empty() ? 0 : body->operations[std::min(index, body->size() - 1)].line;
   SourceFrame source{word, body->file, line};
   if (line == 0) source = {word, word->source.file, word->source.first_line};
   if (frame->word == nullptr && !frames_.empty() && frames_.back().word == word) {
@@ -95,7 +96,8 @@ void CallstackBuilder::add_instruction(uintptr_t address) {
   if (site.frame == nullptr) return;
   add_frame(site.frame, site.index);
   if (site.primitive != nullptr) {
-    frames_.push_back({site.primitive, site.primitive->source.file, site.primitive->source.first_line});
+    frames_.push_back(
+        {site.primitive, site.primitive->source.file, site.primitive->source.first_line});
   }
 }
 

@@ -109,7 +109,8 @@ void compile_macro(Builder& builder, Word* macro) {
   builder.need(count);
   std::vector<Constant> arguments;
   for (size_t depth = count; depth-- > 0;) {
-    if (auto constant = constant_of_node(context, context.top(depth))) arguments.push_back(*constant);
+    if (auto constant = constant_of_node(context, context.top(depth)))
+      arguments.push_back(*constant);
   }
   if (arguments.size() < count || context.frame->depth >= kDeepestFrame) {
     context.push_constant(macro->constant());
@@ -209,12 +210,14 @@ void compile_dispatch(Builder& builder, Word* generic, NodeId object, size_t ext
 bool is_known_callable(const Context& context, NodeId id) {
   const Node& node = context[id];
   return context.frame->depth < kDeepestFrame &&
-         (node.is_closure() || (node.kind == Node::kConstant && is_callable(node.constant.value())));
+         (node.is_closure() ||
+          (node.kind == Node::kConstant && is_callable(node.constant.value())));
 }
 
 void enter_callable(Context& context) {
-  static Body* const kCallBoth = body_of(make_quotation(
-      {core_word(">r")->value(), core_word("call")->value(), core_word("r>")->value(), core_word("call")->value()}));
+  static Body* const kCallBoth =
+      body_of(make_quotation({core_word(">r")->value(), core_word("call")->value(),
+                              core_word("r>")->value(), core_word("call")->value()}));
   while (is_known_callable(context, context.top())) {
     const Node node = context[context.top()];
     context.drop(1);

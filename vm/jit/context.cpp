@@ -82,8 +82,9 @@ LivePlaces Context::live_places() const {
 }
 
 Context Context::compacted() const {
-  Context copy{frame, index, floor, data, retain, {}, clock,
-               failed_guards, has_joined, intrinsic_declined, rejoin_within};
+  Context copy{frame,        index, floor,         data,       retain,
+               {},           clock, failed_guards, has_joined, intrinsic_declined,
+               rejoin_within};
   std::vector<NodeId> renamed(nodes.size(), kNoNode);
   copy.nodes.reserve(std::min(nodes.size(), data.size() + retain.size() + 4));
   auto rename = [&](NodeId id) {

@@ -48,7 +48,8 @@ struct Node {
   Home home;
   uint32_t last_use = 0;
   Constant constant;
-  // What the value was when the program stopped for the JIT. Only a guess, and only until it goes on.
+  // What the value was when the program stopped for the JIT. Only a guess, and only until it goes
+  // on.
   Value hint;
   std::array<NodeId, kMostVirtualFields> field_ids{};
 
@@ -57,9 +58,12 @@ struct Node {
   bool is_closure() const { return kind == kVirtual && (type == kCurried || type == kComposed); }
   // Copies of an object that cannot change can go different ways.
   bool is_mutable_virtual() const {
-    return kind == kVirtual && !is_closure() && type != kComplex && type != kRatio && type != kAlien;
+    return kind == kVirtual && !is_closure() && type != kComplex && type != kRatio &&
+           type != kAlien;
   }
-  bool is_number_constant() const { return kind == kConstant && (type == kFixnum || type == kFloat); }
+  bool is_number_constant() const {
+    return kind == kConstant && (type == kFixnum || type == kFloat);
+  }
   std::span<NodeId> fields() { return {field_ids.data(), field_count}; }
   std::span<const NodeId> fields() const { return {field_ids.data(), field_count}; }
 };

@@ -91,7 +91,8 @@ bool compile_from_retain(Builder& builder, Word* word) {
 // The literal on top, if it is a count below the bound.
 std::optional<size_t> count_below(Builder& builder, size_t bound) {
   std::optional<Value> count = builder.constant_at();
-  if (!count || !count->is_fixnum() || static_cast<size_t>(count->as_fixnum()) >= bound) return std::nullopt;
+  if (!count || !count->is_fixnum() || static_cast<size_t>(count->as_fixnum()) >= bound)
+    return std::nullopt;
   return count->as_fixnum();
 }
 
@@ -155,7 +156,8 @@ bool compile_infer(Builder& builder, Word*) {
 bool compile_capture(Builder& builder, Word* word) {
   std::vector<bool> live = builder.context.live_nodes();
   for (size_t id = 0; id < live.size(); ++id) {
-    if (live[id] && builder.context.nodes[id].is_mutable_virtual()) builder.materialize(static_cast<NodeId>(id));
+    if (live[id] && builder.context.nodes[id].is_mutable_virtual())
+      builder.materialize(static_cast<NodeId>(id));
   }
   call_primitive(builder, word, word->effect);
   return true;
@@ -184,7 +186,8 @@ bool compile_raise_floor(Builder& builder, Word*) {
   Assembler& code = builder.code;
   code.move(kSecondScratch, count);
   code.shift(Shift::kSignedRight, kSecondScratch, 1);
-  code.lea(kScratch, {kDataPointer, (context.floor + static_cast<int32_t>(context.data.size()) - 1) * 8});
+  code.lea(kScratch,
+           {kDataPointer, (context.floor + static_cast<int32_t>(context.data.size()) - 1) * 8});
   code.alu(Alu::kSub, kScratch, kSecondScratch);
   code.move(old, floor);
   code.alu(Alu::kCmp, kScratch, old);
@@ -202,7 +205,8 @@ bool compile_lower_floor(Builder& builder, Word*) {
   Reg count = builder.fresh_register();
   Mem floor = absolute(&machine().data_floor);
   Assembler& code = builder.code;
-  code.lea(count, {kDataPointer, (context.floor + static_cast<int32_t>(context.data.size()) - 1) * 8});
+  code.lea(count,
+           {kDataPointer, (context.floor + static_cast<int32_t>(context.data.size()) - 1) * 8});
   code.alu(Alu::kSub, count, floor);
   code.shift(Shift::kLeft, count, 1);
   code.move(kScratch, old);
@@ -212,44 +216,44 @@ bool compile_lower_floor(Builder& builder, Word*) {
   return true;
 }
 
-constexpr Intrinsic kControlIntrinsics[] = {
-    {"call", compile_call_intrinsic},
-    {"execute", compile_execute},
-    {"(call)",
-     [](Builder& builder, Word*) {
-       call_dynamic(builder, routines().call, 1, false);
-       return true;
-     }},
-    {"(execute)",
-     [](Builder& builder, Word*) {
-       call_dynamic(builder, routines().execute, 1, false);
-       return true;
-     }},
-    {"(catch)",
-     [](Builder& builder, Word*) {
-       call_dynamic(builder, routines().catch_errors, 2, false);
-       return true;
-     }},
-    {"if", compile_if},
-    {"curry", compile_closure<kCurried>},
-    {"compose", compile_closure<kComposed>},
-    {">r", compile_to_retain},
-    {"r>", compile_from_retain},
-    {"load-locals", compile_load_locals},
-    {"get-local", compile_get_local<false>},
-    {"take-local", compile_get_local<true>},
-    {"drop-locals", compile_drop_locals},
-    {"(throw)", compile_throw},
-    {"(reach)", compile_infer<true>},
-    {"(infer)", compile_infer<false>},
-    {"(capture)", compile_capture},
-    {"(dispatch)", compile_hook_dispatch},
-    {"(raise-floor)", compile_raise_floor},
-    {"(lower-floor)", compile_lower_floor},
-    {"(expand)", compile_with_whole_stack},
-    {"get-datastack", compile_with_whole_stack},
-    {"(set-datastack)", compile_with_whole_stack},
-    {"clear", compile_with_whole_stack}};
+constexpr Intrinsic kControlIntrinsics[] = {{"call", compile_call_intrinsic},
+                                            {"execute", compile_execute},
+                                            {"(call)",
+                                             [](Builder& builder, Word*) {
+                                               call_dynamic(builder, routines().call, 1, false);
+                                               return true;
+                                             }},
+                                            {"(execute)",
+                                             [](Builder& builder, Word*) {
+                                               call_dynamic(builder, routines().execute, 1, false);
+                                               return true;
+                                             }},
+                                            {"(catch)",
+                                             [](Builder& builder, Word*) {
+                                               call_dynamic(builder, routines().catch_errors, 2,
+                                                            false);
+                                               return true;
+                                             }},
+                                            {"if", compile_if},
+                                            {"curry", compile_closure<kCurried>},
+                                            {"compose", compile_closure<kComposed>},
+                                            {">r", compile_to_retain},
+                                            {"r>", compile_from_retain},
+                                            {"load-locals", compile_load_locals},
+                                            {"get-local", compile_get_local<false>},
+                                            {"take-local", compile_get_local<true>},
+                                            {"drop-locals", compile_drop_locals},
+                                            {"(throw)", compile_throw},
+                                            {"(reach)", compile_infer<true>},
+                                            {"(infer)", compile_infer<false>},
+                                            {"(capture)", compile_capture},
+                                            {"(dispatch)", compile_hook_dispatch},
+                                            {"(raise-floor)", compile_raise_floor},
+                                            {"(lower-floor)", compile_lower_floor},
+                                            {"(expand)", compile_with_whole_stack},
+                                            {"get-datastack", compile_with_whole_stack},
+                                            {"(set-datastack)", compile_with_whole_stack},
+                                            {"clear", compile_with_whole_stack}};
 
 }  // namespace
 

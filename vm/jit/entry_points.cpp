@@ -72,11 +72,13 @@ class ArgumentList {
       key.push_back(source.constant.bits);
     } else if (node.kind == Node::kVirtual) {
       node.field_count = source.field_count;
-      for (size_t i = 0; i < node.field_count; ++i) node.field_ids[i] = describe(caller, source.field_ids[i]);
+      for (size_t i = 0; i < node.field_count; ++i)
+        node.field_ids[i] = describe(caller, source.field_ids[i]);
     } else {
-      node.reg = node.kind == Node::kUnboxed
-                     ? static_cast<uint8_t>(float_count_++)
-                     : static_cast<uint8_t>(kValueRegisters[general_count_++ % kValueRegisters.size()]);
+      node.reg =
+          node.kind == Node::kUnboxed
+              ? static_cast<uint8_t>(float_count_++)
+              : static_cast<uint8_t>(kValueRegisters[general_count_++ % kValueRegisters.size()]);
       places.emplace_back(id, register_of(node));
     }
     return context.add(node);
@@ -91,7 +93,8 @@ class ArgumentList {
 ArgumentList describe_arguments(Builder& builder, int count, Specialization specialization) {
   for (;;) {
     ArgumentList arguments(specialization);
-    for (int depth = count; depth-- > 0;) arguments.add(builder.context, builder.context.top(depth));
+    for (int depth = count; depth-- > 0;)
+      arguments.add(builder.context, builder.context.top(depth));
     bool changed = false;
     for (const auto& [id, place] : arguments.places) {
       Node::Kind kind = builder[id].kind;
@@ -186,8 +189,10 @@ LazyBlock& entry_point_for(const Unit& unit, Builder& builder, int count,
                            Specialization specialization, ParallelMove& moves) {
   ArgumentList arguments = describe_arguments(builder, count, specialization);
   const auto& entries = entries_of(unit);
-  size_t limit = specialization == Specialization::kQuotations ? kMostQuotationEntries : kMostTypedEntries;
-  if (!arguments.fits_registers() || (entries.size() >= limit && !entries.contains(arguments.key))) {
+  size_t limit =
+      specialization == Specialization::kQuotations ? kMostQuotationEntries : kMostTypedEntries;
+  if (!arguments.fits_registers() ||
+      (entries.size() >= limit && !entries.contains(arguments.key))) {
     arguments = describe_arguments(builder, count, Specialization::kNone);
   }
   for (const auto& [id, place] : arguments.places) moves.add(place, builder[id]);

@@ -78,12 +78,14 @@ Mem memory_at(Builder& builder, NodeId base, NodeId offset) {
   bool is_absolute = builder[base].type == kFalse;
   Reg bytes = is_absolute ? Reg::kNone : builder.in_register(base);
   const Node& node = builder[offset];
-  if (!is_absolute && node.kind == Node::kConstant && fits_int32(static_cast<int64_t>(node.constant.bits))) {
+  if (!is_absolute && node.kind == Node::kConstant &&
+      fits_int32(static_cast<int64_t>(node.constant.bits))) {
     return field_of(bytes, kByteArray, sizeof(ByteArray) + node.constant.value().as_fixnum());
   }
   builder.code.move(kSecondScratch, builder.operand(offset));
   builder.code.shift(Shift::kSignedRight, kSecondScratch, kTagBits);
-  return is_absolute ? Mem{kSecondScratch} : field_of(bytes, kByteArray, sizeof(ByteArray), kSecondScratch);
+  return is_absolute ? Mem{kSecondScratch}
+                     : field_of(bytes, kByteArray, sizeof(ByteArray), kSecondScratch);
 }
 
 bool is_valid_base(Builder& builder, NodeId base) {
@@ -155,7 +157,8 @@ bool compile_memory_store(Builder& builder, Word* word) {
 // Arguments are staged in the machine's memory, since saving the other values needs the registers.
 class ForeignCall {
  public:
-  ForeignCall(Builder& builder, const CSignature& signature) : builder_(builder), signature_(signature) {}
+  ForeignCall(Builder& builder, const CSignature& signature)
+      : builder_(builder), signature_(signature) {}
 
   bool has_valid_pointers() {
     size_t depth = signature_.value_count() + 1;
@@ -198,7 +201,8 @@ class ForeignCall {
 
  private:
   void stage(char kind, size_t depth, ParallelMove& moves) {
-    constexpr Reg kIntegerArguments[] = {Reg::kRdi, Reg::kRsi, Reg::kRdx, Reg::kRcx, Reg::kR8, Reg::kR9};
+    constexpr Reg kIntegerArguments[] = {Reg::kRdi, Reg::kRsi, Reg::kRdx,
+                                         Reg::kRcx, Reg::kR8,  Reg::kR9};
     constexpr int kFloatArgumentCount = 8;
     Assembler& code = builder_.code;
     NodeId id = builder_.peek(depth);
@@ -266,7 +270,8 @@ bool compile_c_symbol(Builder& builder, Word*) {
   std::optional<Value> name = builder.constant_at();
   if (!name || !name->is(kString)) return false;
   void* address = dlsym(RTLD_DEFAULT, to_utf8(*name).c_str());
-  if (address != nullptr) builder.replace_with_constant(1, Constant::fixnum(reinterpret_cast<int64_t>(address)));
+  if (address != nullptr)
+    builder.replace_with_constant(1, Constant::fixnum(reinterpret_cast<int64_t>(address)));
   return address != nullptr;
 }
 

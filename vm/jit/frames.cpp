@@ -21,7 +21,8 @@ struct FrameKey {
 
 struct FrameKeyHash {
   size_t operator()(const FrameKey& key) const noexcept {
-    return reinterpret_cast<size_t>(key.parent) * 31 + reinterpret_cast<size_t>(key.body) + key.resume;
+    return reinterpret_cast<size_t>(key.parent) * 31 + reinterpret_cast<size_t>(key.body) +
+           key.resume;
   }
 };
 

@@ -101,7 +101,8 @@ void divide_by_literal(Builder& builder, int64_t divisor, bool wants_remainder) 
   if (wants_remainder) {
     int64_t tagged = divisor << kTagBits;
     if (!fits_int32(tagged)) code.move(kScratch, tagged);
-    code.multiply(kSecondScratch, kSecondScratch, fits_int32(tagged) ? Operand(tagged) : Operand(kScratch));
+    code.multiply(kSecondScratch, kSecondScratch,
+                  fits_int32(tagged) ? Operand(tagged) : Operand(kScratch));
     code.move(result, dividend);
     code.alu(Alu::kSub, result, kSecondScratch);
   } else {
@@ -168,7 +169,8 @@ constexpr Intrinsic kIntegerIntrinsics[] = {
        compile_fixnum_multiply(builder, false);
        return true;
      }},
-    {"fixnum-shift-fast", [](Builder& builder, Word*) { return compile_fixnum_shift(builder, false); }},
+    {"fixnum-shift-fast",
+     [](Builder& builder, Word*) { return compile_fixnum_shift(builder, false); }},
     {"fixnum<", compile_unchecked_compare<Condition::kLess>},
     {"fixnum<=", compile_unchecked_compare<Condition::kLessEqual>},
     {"fixnum>", compile_unchecked_compare<Condition::kGreater>},
@@ -186,14 +188,17 @@ void compile_fixnum_alu(Builder& builder, Alu operation, bool checked) {
   NodeId right = builder.peek();
   builder.materialize(left);
   builder.materialize(right);
-  if (operation != Alu::kSub && (!builder[left].in_register() || builder.context.live_nodes(2)[left]) &&
+  if (operation != Alu::kSub &&
+      (!builder[left].in_register() || builder.context.live_nodes(2)[left]) &&
       builder[right].kind != Node::kConstant) {
     std::swap(left, right);
   }
   Reg first = builder.in_register(left);
   Operand second = builder.operand(right);
   bool is_temporary = builder[left].kind == Node::kConstant;
-  Reg result = is_temporary ? first : left == right ? builder.fresh_register() : builder.result_register(left, 2);
+  Reg result = is_temporary    ? first
+               : left == right ? builder.fresh_register()
+                               : builder.result_register(left, 2);
   code.move(result, first);
   code.alu(operation, result, second);
   if (checked && (operation == Alu::kAdd || operation == Alu::kSub)) {
@@ -244,7 +249,8 @@ void compile_fixnum_compare(Builder& builder, Condition condition) {
   auto left_bits = literal_bits(builder, 1);
   auto right_bits = literal_bits(builder, 0);
   if (left_bits && right_bits) {
-    return builder.replace_with_constant(2, {boolean(holds(condition, *left_bits, *right_bits)).bits});
+    return builder.replace_with_constant(2,
+                                         {boolean(holds(condition, *left_bits, *right_bits)).bits});
   }
   NodeId left = builder.peek(1);
   NodeId right = builder.peek();
@@ -297,7 +303,8 @@ bool compile_fixnum_shift(Builder& builder, bool checked) {
     int64_t product = 0;
     if (left_bits && count <= 0) {
       replace_with_bits(builder, *left_bits >> std::min<int64_t>(-count, 63) & kWithoutTag);
-    } else if (left_bits && count < 59 && !__builtin_mul_overflow(*left_bits, int64_t{1} << count, &product)) {
+    } else if (left_bits && count < 59 &&
+               !__builtin_mul_overflow(*left_bits, int64_t{1} << count, &product)) {
       replace_with_bits(builder, product);
     } else {
       return shift_by_literal(builder, count, checked);

@@ -89,7 +89,8 @@ void LazyBlock::take_hints(const SavedRegisters& registers) {
   for (Node& node : context_->nodes) {
     node.has_hint = node.kind == Node::kTagged && prologue_ == nullptr;
     if (node.has_hint) {
-      node.hint = node.in_register() ? Value{registers.general[node.reg]} : value_at(node.home, registers);
+      node.hint =
+          node.in_register() ? Value{registers.general[node.reg]} : value_at(node.home, registers);
     }
   }
 }
@@ -141,12 +142,14 @@ LazyBlock* LazyBlock::compile_part(std::function<void()>& preparation) {
     }
   }
   bool is_second_arm = sibling_ != nullptr && sibling_->code_ != nullptr;
-  bool is_choice = is_second_arm && (builder.context.frame != origin_ || is_conditional(origin_, origin_index_));
+  bool is_choice =
+      is_second_arm && (builder.context.frame != origin_ || is_conditional(origin_, origin_index_));
   if (rejoins_ || is_choice) mark_join_after(origin_, origin_index_);
   if (is_second_arm && !is_choice) builder.context.rejoin_within = kRejoinDistance;
   compile_block(builder, prologue_);
 
-  if (const uint8_t* target = lone_jump_target(start); target != nullptr && is_jumped_to) resolve(target);
+  if (const uint8_t* target = lone_jump_target(start); target != nullptr && is_jumped_to)
+    resolve(target);
   sites_ = {};
   preparation = std::move(builder.preparation);
   return builder.paused;

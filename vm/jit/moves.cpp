@@ -32,7 +32,8 @@ void ParallelMove::add(const Operand& to, const Node& from, bool as_float) {
 void ParallelMove::emit(Assembler& code) {
   while (!moves_.empty()) {
     auto ready = std::ranges::find_if(moves_, [&](const Move& move) {
-      return std::ranges::none_of(moves_, [&](const Move& other) { return is_same_place(other.from, move.to); });
+      return std::ranges::none_of(
+          moves_, [&](const Move& other) { return is_same_place(other.from, move.to); });
     });
     if (ready == moves_.end()) {
       // Only cycles are left, and one unwinds completely before the next needs the register.
@@ -42,7 +43,8 @@ void ParallelMove::emit(Assembler& code) {
     }
     auto [to, from] = *ready;
     moves_.erase(ready);
-    if (to.kind == Operand::kMemory && (from.kind == Operand::kMemory || !fits_int32(from.immediate))) {
+    if (to.kind == Operand::kMemory &&
+        (from.kind == Operand::kMemory || !fits_int32(from.immediate))) {
       code.move(kScratch, from);
       from = kScratch;
     }

@@ -115,13 +115,15 @@ bool compile_bitwise(Builder& builder, Word*) {
 
 template <bool kWantsRemainder>
 bool compile_division(Builder& builder, Word*) {
-  return learn_operands(builder) == Operands::kFixnums && compile_fixnum_divide(builder, kWantsRemainder);
+  return learn_operands(builder) == Operands::kFixnums &&
+         compile_fixnum_divide(builder, kWantsRemainder);
 }
 
 bool compile_fixnum_to_float(Builder& builder, Word*) {
   NodeId id = builder.peek();
   if (std::optional<Value> value = builder.constant_at()) {
-    builder.replace_with_constant(1, Constant::of(make_float(static_cast<double>(value->as_fixnum()))));
+    builder.replace_with_constant(
+        1, Constant::of(make_float(static_cast<double>(value->as_fixnum()))));
     return true;
   }
   builder.materialize(id);

@@ -24,8 +24,11 @@ bool compile_identity(Builder& builder, Word*) {
   const Node first = builder[left];
   const Node second = builder[right];
   if (left == right) return replace_with_truth(builder, 2, true);
-  if (first.kind == Node::kConstant) return replace_with_truth(builder, 2, first.constant == second.constant);
-  auto is_unallocated = [](const Node& node) { return node.kind == Node::kVirtual || node.kind == Node::kUnboxed; };
+  if (first.kind == Node::kConstant)
+    return replace_with_truth(builder, 2, first.constant == second.constant);
+  auto is_unallocated = [](const Node& node) {
+    return node.kind == Node::kVirtual || node.kind == Node::kUnboxed;
+  };
   bool has_types = first.type != kUnknownType && second.type != kUnknownType;
   if (is_unallocated(first) || is_unallocated(second) || (has_types && first.type != second.type)) {
     return replace_with_truth(builder, 2, false);
@@ -40,7 +43,9 @@ bool compile_identity(Builder& builder, Word*) {
 bool compile_equality(Builder& builder, Word* word) {
   NodeId left = builder.peek(1);
   NodeId right = builder.peek();
-  auto has_only_identity = [&](NodeId id) { return builder[id].type == kFalse || builder[id].type == kWord; };
+  auto has_only_identity = [&](NodeId id) {
+    return builder[id].type == kFalse || builder[id].type == kWord;
+  };
   if (has_only_identity(right)) return compile_identity(builder, word);
   if (builder[left].type != kFixnum && builder[right].type != kFixnum) return false;
   NodeId other = builder[left].type == kFixnum ? right : left;
@@ -128,7 +133,8 @@ constexpr Row kWordRow{kWord, sizeof(Header), 1, 0};
 
 std::optional<size_t> literal_index(Builder& builder, size_t depth) {
   std::optional<Value> index = builder.constant_at(depth);
-  if (!index || !index->is_fixnum() || static_cast<uint64_t>(index->as_fixnum()) > INT16_MAX) return std::nullopt;
+  if (!index || !index->is_fixnum() || static_cast<uint64_t>(index->as_fixnum()) > INT16_MAX)
+    return std::nullopt;
   return index->as_fixnum();
 }
 
@@ -136,7 +142,8 @@ Mem element_place(Builder& builder, const Row& row) {
   NodeId index = builder.peek(row.index_depth);
   builder.materialize(index);
   Reg object = builder.in_register(builder.peek(row.object_depth));
-  if (auto known = literal_index(builder, row.index_depth)) return field_of(object, row.type, row.start + *known * 8);
+  if (auto known = literal_index(builder, row.index_depth))
+    return field_of(object, row.type, row.start + *known * 8);
   builder.code.move(kSecondScratch, builder.operand(index));
   builder.code.shift(Shift::kSignedRight, kSecondScratch, 1);
   return field_of(object, row.type, row.start, kSecondScratch);
@@ -151,7 +158,8 @@ std::optional<Value> present_value(const Node& node) {
 std::optional<Value> present_element(Builder& builder, const Row& row) {
   std::optional<Value> object = present_value(builder[builder.peek(row.object_depth)]);
   std::optional<Value> index = present_value(builder[builder.peek(row.index_depth)]);
-  if (!object || !index || !index->is_fixnum() || object->tag() != tag_of_type(row.type)) return std::nullopt;
+  if (!object || !index || !index->is_fixnum() || object->tag() != tag_of_type(row.type))
+    return std::nullopt;
   std::span<Value> elements = object->as<Word>()->fields();
   if (row.type == kArray) elements = elements_of(*object);
   if (row.type == kFirstTuple) elements = {&slot(*object, 0), tuple_slot_counts[object->type()]};
@@ -174,12 +182,14 @@ bool compile_load(Builder& builder, Word*) {
     return true;
   }
   std::optional<Value> present = present_element(builder, kRow);
-  if (index && present && builder[object].kind == Node::kConstant && is_read_only(builder[object].type, *index)) {
+  if (index && present && builder[object].kind == Node::kConstant &&
+      is_read_only(builder[object].type, *index)) {
     builder.replace_with_constant(2, Constant::of(*present));
     return true;
   }
   Mem place = element_place(builder, kRow);
-  Reg result = builder[object].kind == Node::kConstant ? place.base : builder.result_register(object, 2);
+  Reg result =
+      builder[object].kind == Node::kConstant ? place.base : builder.result_register(object, 2);
   builder.code.move(result, place);
   builder.replace_with_register(2, result, kUnknownType);
   builder[builder.peek()].has_hint = present.has_value();
@@ -192,14 +202,17 @@ bool holds_virtual_of_type(const Context& context, NodeId id, TypeId type, NodeI
   const Node& node = context[id];
   if (node.kind != Node::kVirtual) return false;
   if (id == holder || node.type == type) return true;
-  return std::ranges::any_of(node.fields(), [&](NodeId field) { return holds_virtual_of_type(context, field, type, holder); });
+  return std::ranges::any_of(node.fields(), [&](NodeId field) {
+    return holds_virtual_of_type(context, field, type, holder);
+  });
 }
 
 template <const Row& kRow>
 bool compile_store(Builder& builder, Word*) {
   NodeId value = builder.peek(2);
   NodeId object = builder.peek(kRow.object_depth);
-  if (holds_virtual_of_type(builder.context, value, builder[object].type, object)) builder.materialize(value);
+  if (holds_virtual_of_type(builder.context, value, builder[object].type, object))
+    builder.materialize(value);
   std::optional<size_t> index = literal_index(builder, kRow.index_depth);
   if (index && *index < builder[object].field_count) {
     builder[object].field_ids[*index] = value;
@@ -213,7 +226,8 @@ bool compile_store(Builder& builder, Word*) {
 
 void build_virtual(Builder& builder, TypeId type, size_t count) {
   builder.need(count + 1);
-  std::vector<NodeId> fields(builder.context.data.end() - 1 - static_cast<long>(count), builder.context.data.end() - 1);
+  std::vector<NodeId> fields(builder.context.data.end() - 1 - static_cast<long>(count),
+                             builder.context.data.end() - 1);
   for (NodeId field : fields) {
     if (holds_virtual_of_type(builder.context, field, type, kNoNode)) builder.materialize(field);
   }
@@ -252,7 +266,8 @@ bool compile_new(Builder& builder, Word*) {
     return true;
   }
   std::vector<NodeId> fields;
-  for (const SlotSpec& spec : info->slots) fields.push_back(builder.context.add_constant(spec.initial));
+  for (const SlotSpec& spec : info->slots)
+    fields.push_back(builder.context.add_constant(spec.initial));
   builder.replace(1, builder.context.add_virtual(info->type, fields));
   return true;
 }
@@ -274,7 +289,8 @@ bool compile_clone(Builder& builder, Word*) {
     builder.replace(1, context.add(Node(context[id])));
     return true;
   }
-  if (type < kFirstTuple || type == kUnknownType || tuple_slot_counts[type] > kMostVirtualFields) return false;
+  if (type < kFirstTuple || type == kUnknownType || tuple_slot_counts[type] > kMostVirtualFields)
+    return false;
   std::vector<NodeId> fields;
   for (size_t i = 0; i < tuple_slot_counts[type]; ++i) {
     Reg object = builder.in_register(id);
@@ -301,7 +317,8 @@ bool compile_length(Builder& builder, Word*) {
       builder.code.move(result, object);
       builder.code.alu(Alu::kAnd, object = result, ~static_cast<int64_t>(kTagMask));
     }
-    builder.code.move(result, field_of(object, node.type == kUnknownType ? 0 : node.type, offsetof(Array, length)));
+    builder.code.move(result, field_of(object, node.type == kUnknownType ? 0 : node.type,
+                                       offsetof(Array, length)));
     builder.replace_with_register(1, result, kFixnum);
   }
   return true;
@@ -364,29 +381,31 @@ bool compile_cell(Builder& builder, Word* word) {
   return true;
 }
 
-constexpr Intrinsic kObjectIntrinsics[] = {
-    {"eq?", compile_identity},
-    {"=", compile_equality},
-    {"instance?", compile_instance_test},
-    {"class-of", compile_class_of},
-    {"identity-hashcode", compile_identity_hash},
-    {"(array-nth)", compile_load<kArrayRow>},
-    {"(tuple-slot)", compile_load<kTupleRow>},
-    {"(word-slot)", compile_load<kWordRow>},
-    {"(set-array-nth)", compile_store<kArrayRow>},
-    {"(set-tuple-slot)", compile_store<kTupleRow>},
-    {"(set-word-slot)", compile_store<kWordRow>},
-    {"(string-nth)", compile_string_load},
-    {"(set-string-nth)", compile_string_store},
-    {"(length)", compile_length},
-    {"(boa)", compile_boa},
-    {"(narray)",
-     [](Builder& builder, Word* word) { return build_object(builder, word, kArray, literal_index(builder, 0)); }},
-    {"new", compile_new},
-    {"(new-array)", compile_new_array},
-    {"(clone)", compile_clone},
-    {"(cell)", compile_cell<false>},
-    {"(set-cell)", compile_cell<true>}};
+constexpr Intrinsic kObjectIntrinsics[] = {{"eq?", compile_identity},
+                                           {"=", compile_equality},
+                                           {"instance?", compile_instance_test},
+                                           {"class-of", compile_class_of},
+                                           {"identity-hashcode", compile_identity_hash},
+                                           {"(array-nth)", compile_load<kArrayRow>},
+                                           {"(tuple-slot)", compile_load<kTupleRow>},
+                                           {"(word-slot)", compile_load<kWordRow>},
+                                           {"(set-array-nth)", compile_store<kArrayRow>},
+                                           {"(set-tuple-slot)", compile_store<kTupleRow>},
+                                           {"(set-word-slot)", compile_store<kWordRow>},
+                                           {"(string-nth)", compile_string_load},
+                                           {"(set-string-nth)", compile_string_store},
+                                           {"(length)", compile_length},
+                                           {"(boa)", compile_boa},
+                                           {"(narray)",
+                                            [](Builder& builder, Word* word) {
+                                              return build_object(builder, word, kArray,
+                                                                  literal_index(builder, 0));
+                                            }},
+                                           {"new", compile_new},
+                                           {"(new-array)", compile_new_array},
+                                           {"(clone)", compile_clone},
+                                           {"(cell)", compile_cell<false>},
+                                           {"(set-cell)", compile_cell<true>}};
 
 }  // namespace
 

@@ -17,8 +17,9 @@ constexpr Reg kSecondScratch = Reg::kRdx;
 constexpr Xmm kFloatScratch{15};
 
 // These hold values. Arguments and results take them in this order.
-inline constexpr std::array kValueRegisters = {Reg::kRbx, Reg::kRsi, Reg::kRdi, Reg::kRcx, Reg::kR8,
-                                        Reg::kR9,  Reg::kR10, Reg::kR11, Reg::kRbp, Reg::kR12};
+inline constexpr std::array kValueRegisters = {Reg::kRbx, Reg::kRsi, Reg::kRdi, Reg::kRcx,
+                                               Reg::kR8,  Reg::kR9,  Reg::kR10, Reg::kR11,
+                                               Reg::kRbp, Reg::kR12};
 constexpr int kFloatRegisterCount = 15;
 constexpr int kMostRegisterArguments = 6;
 constexpr int kMostRegisterResults = 3;

@@ -189,9 +189,11 @@ class RoutineWriter {
   void write_slow_path() {
     auto each_register = [&](bool saves) {
       for (int i = 0; i < 32; ++i) {
-        Operand reg = i < 16 ? Operand(static_cast<Reg>(i)) : Operand(Xmm{static_cast<uint8_t>(i - 16)});
+        Operand reg =
+            i < 16 ? Operand(static_cast<Reg>(i)) : Operand(Xmm{static_cast<uint8_t>(i - 16)});
         Mem place{Reg::kRsp, i * 8};
-        if (!reg.is(Reg::kRsp)) code_.move(saves ? Operand(place) : reg, saves ? reg : Operand(place));
+        if (!reg.is(Reg::kRsp))
+          code_.move(saves ? Operand(place) : reg, saves ? reg : Operand(place));
       }
     };
     the_routines.slow_path = begin();
@@ -233,7 +235,8 @@ class RoutineWriter {
   }
 
   void write_enter() {
-    constexpr Reg kCalleeSaved[] = {Reg::kRbp, Reg::kRbx, Reg::kR12, Reg::kR13, Reg::kR14, Reg::kR15};
+    constexpr Reg kCalleeSaved[] = {Reg::kRbp, Reg::kRbx, Reg::kR12,
+                                    Reg::kR13, Reg::kR14, Reg::kR15};
     constexpr int32_t kStackArgumentBytes = kMaxForeignArguments * 8;
     the_routines.enter = reinterpret_cast<void (*)(Value, Entry*)>(const_cast<uint8_t*>(begin()));
     for (Reg reg : kCalleeSaved) code_.push(reg);

@@ -37,7 +37,8 @@ struct Routines {
   const uint8_t* start_thread;
   // Runs the callable under a handler and leaves t on the data stack if it threw, else f.
   void (*enter)(Value callable, Entry* entry);
-  // The routines before this change the handlers or the stack in use, so nothing may throw from them.
+  // The routines before this change the handlers or the stack in use, so nothing may throw from
+  // them.
   const uint8_t* interruptible;
 };
 

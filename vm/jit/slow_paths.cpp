@@ -18,14 +18,15 @@ JumpSite emit_slow_path(Assembler& code, SlowPath& path) {
 void run_slow_path(SavedRegisters* registers) {
   int saved_errno = errno;
   SlowPath* path = nullptr;
-  std::memcpy(static_cast<void*>(&path), reinterpret_cast<const char*>(*machine().call_top) + kJumpSize,
-              sizeof(uintptr_t));
+  std::memcpy(static_cast<void*>(&path),
+              reinterpret_cast<const char*>(*machine().call_top) + kJumpSize, sizeof(uintptr_t));
   catch_for_factor([&] { path->run(*registers); });
   errno = saved_errno;
 }
 
 Value& value_at(Home home, const SavedRegisters& registers) {
-  return reinterpret_cast<Value*>(registers.general[static_cast<int>(home.memory().base)])[home.slot];
+  return reinterpret_cast<Value*>(
+      registers.general[static_cast<int>(home.memory().base)])[home.slot];
 }
 
 Suspension::Suspension(const LivePlaces& places, SavedRegisters& registers)
@@ -44,7 +45,8 @@ Suspension::~Suspension() {
     if ((places_.registers >> reg & 1) != 0) registers_.general[reg] = next++->bits;
   }
   for (Home home : places_.tagged) value_at(home, registers_) = *next++;
-  for (size_t i = 0; i < unboxed_.size(); ++i) value_at(places_.unboxed[i], registers_) = unboxed_[i];
+  for (size_t i = 0; i < unboxed_.size(); ++i)
+    value_at(places_.unboxed[i], registers_) = unboxed_[i];
   machine().data_top = &value_at({Home::kData, 0}, registers_);
 }
 

@@ -49,7 +49,8 @@ class TailClosure {
       if (!last.is(kWord)) return;
       auto* word = last.as<Word>();
       add(word);
-      if (word->kind == WordKind::kPrimitive || word->kind == WordKind::kMacro || is_expanded_in_place(word)) {
+      if (word->kind == WordKind::kPrimitive || word->kind == WordKind::kMacro ||
+          is_expanded_in_place(word)) {
         scan(literal.as<Quotation>()->array, depth);
       }
     }
@@ -74,7 +75,8 @@ bool closes_tail_cycle(Word* caller, Word* callee) {
 
 bool tail_calls_reach_any(Word* from, std::span<Word* const> targets) {
   TailClosure closure(from);
-  return std::ranges::any_of(targets, [&](Word* target) { return closure.words().contains(target); });
+  return std::ranges::any_of(targets,
+                             [&](Word* target) { return closure.words().contains(target); });
 }
 
 }  // namespace cofactor::vm

@@ -78,7 +78,8 @@ class Fit {
     if (target.type != kUnknownType && target.type != source.type) return false;
     if (target.kind == Node::kTagged) {
       use_tagged(source_id);
-      bool keeps_all = source.kind == Node::kTagged || (source.kind == Node::kConstant && source.type == kFixnum);
+      bool keeps_all = source.kind == Node::kTagged ||
+                       (source.kind == Node::kConstant && source.type == kFixnum);
       loss_ += static_cast<int>(target.type != source.type) + (keeps_all ? 0 : 2);
       return true;
     }
@@ -169,7 +170,8 @@ void forget_everything(Builder& builder) {
 void trim_window(Context& context) {
   while (!context.data.empty()) {
     NodeId id = context.data.front();
-    if (context[id].type != kUnknownType || context[id].home != Home{Home::kData, context.floor}) return;
+    if (context[id].type != kUnknownType || context[id].home != Home{Home::kData, context.floor})
+      return;
     context.data.erase(context.data.begin());
     if (context.live_nodes()[id]) {
       context.data.insert(context.data.begin(), id);
@@ -183,7 +185,8 @@ void trim_window(Context& context) {
 void load_changing_numbers(Builder& builder) {
   Context& context = builder.context;
   for (size_t i = 0; i < context.data.size(); ++i) {
-    if (context[context.data[i]].is_number_constant()) context.data[i] = builder.load_number(context.data[i]);
+    if (context[context.data[i]].is_number_constant())
+      context.data[i] = builder.load_number(context.data[i]);
   }
   std::vector<bool> live = context.live_nodes();
   for (size_t id = 0; id < live.size(); ++id) {
@@ -228,8 +231,9 @@ void merge(Builder& builder, Join& join, bool is_loop) {
   }
   if (is_loop) builder.code.align(16);
   // A truth value that differs by path has yet to be tested, and the paths should meet after that.
-  bool has_boolean = !context.data.empty() && context[context.top()].kind == Node::kConstant &&
-                     (context[context.top()].type == kFalse || context[context.top()].type == kWord);
+  bool has_boolean =
+      !context.data.empty() && context[context.top()].kind == Node::kConstant &&
+      (context[context.top()].type == kFalse || context[context.top()].type == kWord);
   context.rejoin_within = has_boolean && !is_loop ? kRejoinAfterBoolean : 0;
   join.versions.push_back({context.compacted(), builder.code.here()});
   ++jit_statistics().versions;

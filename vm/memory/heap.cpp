@@ -127,7 +127,8 @@ void collect(bool major) {
     size_t before = heap.old_size();
     evacuate_nursery();
     if (heap.stress) {
-      std::memset(heap.nursery_start, 0x77, heap.pins.empty() ? machine().allocation - heap.nursery_start : 0);
+      std::memset(heap.nursery_start, 0x77,
+                  heap.pins.empty() ? machine().allocation - heap.nursery_start : 0);
     }
     resize_nursery(heap.old_size() - before);
     restart_nursery();
@@ -201,7 +202,8 @@ void create_heap() {
     heap.remembered = {both.base + size, size};
     break;
   }
-  // Short programs never get past the first pages, which stay small so that they cost less to clear.
+  // Short programs never get past the first pages, which stay small so that they cost less to
+  // clear.
   constexpr size_t kSmallPages = 2 * kMegabyte;
   madvise(heap.old.begin_as<char>() + kSmallPages, heap.old.size - kSmallPages, MADV_HUGEPAGE);
   madvise(kNurseryRegion.begin_as<char>(), kNurseryRegion.size, MADV_HUGEPAGE);

@@ -23,7 +23,9 @@ struct HeapStatistics {
 void create_heap();
 HeapStatistics heap_statistics();
 
-inline bool is_young(Value value) { return !value.is_fixnum() && kNurseryRegion.contains(value.bits); }
+inline bool is_young(Value value) {
+  return !value.is_fixnum() && kNurseryRegion.contains(value.bits);
+}
 inline bool in_nursery(const void* address) {
   return kNurseryRegion.contains(reinterpret_cast<uintptr_t>(address));
 }

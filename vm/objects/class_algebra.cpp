@@ -27,7 +27,8 @@ bool is_subclass(Word* first, Word* second) {
   auto holds_first = [&](Word* member) { return is_subclass(first, member); };
 
   if (is_union(small)) return std::ranges::all_of(small.members, is_within_second);
-  if (large.kind == ClassKind::kIntersection) return std::ranges::all_of(large.members, holds_first);
+  if (large.kind == ClassKind::kIntersection)
+    return std::ranges::all_of(large.members, holds_first);
   if (large.kind == ClassKind::kComplement) {
     return small.kind == ClassKind::kComplement ? is_subclass(large.members[0], small.members[0])
                                                 : !classes_intersect(first, large.members[0]);

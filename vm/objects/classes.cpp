@@ -71,7 +71,8 @@ bool is_built_from(Word* word, const Word* part) {
   const ClassInfo* info = word->class_info;
   if (info == nullptr) return false;
   return (info->superclass != nullptr && is_built_from(info->superclass, part)) ||
-         std::ranges::any_of(info->members, [&](Word* member) { return is_built_from(member, part); });
+         std::ranges::any_of(info->members,
+                             [&](Word* member) { return is_built_from(member, part); });
 }
 
 void refuse_cycle(const Word* word, Word* part) {

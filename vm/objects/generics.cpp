@@ -97,7 +97,8 @@ bool revise_dispatch(Generic& generic) {
 
 void define_generic(Word* word, Value dispatch, Value effect) {
   bool is_hook = !dispatch.is_fixnum();
-  if (!is_hook && (dispatch.as_fixnum() < 0 || dispatch.as_fixnum() >= effect_counts(effect).inputs)) {
+  if (!is_hook &&
+      (dispatch.as_fixnum() < 0 || dispatch.as_fixnum() >= effect_counts(effect).inputs)) {
     fail("{} dispatches on an input that its stack effect does not have", word->text);
   }
   Generic* generic = word->kind == WordKind::kGeneric ? word->generic : nullptr;

@@ -176,8 +176,8 @@ std::string float_to_text(double value) {
   if (std::isinf(value)) return text + "1/0.";
 
   char buffer[32];
-  char* end = std::to_chars(buffer, std::end(buffer), std::fabs(value),
-                            std::chars_format::scientific).ptr;
+  char* end =
+      std::to_chars(buffer, std::end(buffer), std::fabs(value), std::chars_format::scientific).ptr;
   std::string scientific(buffer, end);
   size_t mark = scientific.find('e');
   int exponent = std::stoi(scientific.substr(mark + 1));

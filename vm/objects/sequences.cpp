@@ -141,8 +141,8 @@ std::vector<std::string_view> split_words(std::string_view text) {
 }
 
 Value make_vector(std::span<const Value> elements) {
-  return make_instance(kVector,
-                    {make_array(elements), Value::fixnum(static_cast<int64_t>(elements.size()))});
+  return make_instance(
+      kVector, {make_array(elements), Value::fixnum(static_cast<int64_t>(elements.size()))});
 }
 
 std::span<Value> vector_elements(Value vector) {
@@ -177,7 +177,9 @@ Value wrap_in_quotation(Value array, Value lines, Value owner) {
 
 std::vector<Value> sequence_elements(Value sequence) {
   std::vector<Value> result;
-  auto append = [&](std::span<Value> part) { result.insert(result.end(), part.begin(), part.end()); };
+  auto append = [&](std::span<Value> part) {
+    result.insert(result.end(), part.begin(), part.end());
+  };
   for (std::vector<Value> pending{sequence}; !pending.empty();) {
     Value part = pending.back();
     pending.pop_back();

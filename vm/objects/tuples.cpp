@@ -96,7 +96,8 @@ void install_tuple_class(Word* word, Word* superclass, const std::vector<SlotSpe
   bool existed = is_tuple_class(word);
   if (existed) {
     const ClassInfo& old = *word->class_info;
-    if (old.type <= kLastBuiltinTuple) fail("The built-in class {} cannot be redefined", word->text);
+    if (old.type <= kLastBuiltinTuple)
+      fail("The built-in class {} cannot be redefined", word->text);
     remove_slot_methods(word);
     auto same_slot = [](const SlotSpec& a, const SlotSpec& b) {
       return a.name == b.name && a.type == b.type;
@@ -155,7 +156,8 @@ Word* to_tuple_class(Value value) {
 
 Value new_tuple(const Word* word) {
   const ClassInfo& info = *word->class_info;
-  auto* tuple = reinterpret_cast<Tuple*>(allocate(info.type, sizeof(Tuple) + info.slots.size() * 8));
+  auto* tuple =
+      reinterpret_cast<Tuple*>(allocate(info.type, sizeof(Tuple) + info.slots.size() * 8));
   for (size_t i = 0; i < info.slots.size(); ++i) tuple->slots()[i] = info.slots[i].initial.value();
   return Value::of(tuple, info.type);
 }

@@ -42,10 +42,10 @@ std::vector<std::string> close_core();
 bool is_core_open();
 
 // A core word, looked up once for each place that names it.
-#define CORE_WORD(name)                                      \
-  ([] {                                                      \
+#define CORE_WORD(name)                                        \
+  ([] {                                                        \
     static Word* const word = ::cofactor::vm::core_word(name); \
-    return word;                                             \
+    return word;                                               \
   }())
 
 Value true_value();

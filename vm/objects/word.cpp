@@ -114,7 +114,7 @@ Value literal(Value value) {
 
 Value make_effect(std::string_view inputs, std::string_view outputs, bool terminates) {
   return make_instance(kEffect,
-                    {effect_names(inputs), effect_names(outputs), boolean(terminates), {}, {}});
+                       {effect_names(inputs), effect_names(outputs), boolean(terminates), {}, {}});
 }
 
 StackEffect effect_counts(Value effect) {

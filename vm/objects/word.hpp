@@ -103,7 +103,9 @@ struct alignas(16) Word {
   Constant constant() const { return {value().bits}; }
   std::span<Value> fields() { return {&name, 7}; }
   bool has(WordFlag flag) const { return (flags & flag) != 0; }
-  int shuffle_source(int output) const { return static_cast<int>(shuffle_sources >> (4 * output) & 15); }
+  int shuffle_source(int output) const {
+    return static_cast<int>(shuffle_sources >> (4 * output) & 15);
+  }
   bool has_declared_effect() const { return !declared_effect.is_false(); }
   // Profiles and callstacks leave out the library's combinators and what the VM generates.
   bool is_folded() const { return has(kGenerated) || (in_library && has(kInline)); }

@@ -9,15 +9,16 @@
 namespace cofactor::vm {
 namespace {
 
-constexpr std::string_view kClassKindNames[] = {"builtin",      "tuple",      "singleton", "predicate",
-                                                "intersection", "complement", "union",     "mixin"};
+constexpr std::string_view kClassKindNames[] = {
+    "builtin", "tuple", "singleton", "predicate", "intersection", "complement", "union", "mixin"};
 
 Word* pop_class() { return to_class(pop()); }
 
 ClassKind pop_compound_kind() {
   std::string name = pop_text();
   auto kind = static_cast<ClassKind>(std::ranges::find(kClassKindNames, name) - kClassKindNames);
-  if (kind != ClassKind::kSingleton && (kind < ClassKind::kIntersection || kind > ClassKind::kMixin)) {
+  if (kind != ClassKind::kSingleton &&
+      (kind < ClassKind::kIntersection || kind > ClassKind::kMixin)) {
     fail("{} is no kind of class with members", name);
   }
   return kind;
@@ -37,7 +38,8 @@ void name_class_kind() {
 
 void list_slots() {
   push_array_of(pop_class()->class_info->slots, [](const SlotSpec& spec) {
-    return make_array({make_string(spec.name), spec.type->value(), spec.initial.value(), boolean(spec.read_only)});
+    return make_array({make_string(spec.name), spec.type->value(), spec.initial.value(),
+                       boolean(spec.read_only)});
   });
 }
 

@@ -41,7 +41,8 @@ void expand_late() {
 void list_frames() {
   auto* snapshot = pop_typed(kSnapshot, "a callstack").as<Snapshot>();
   CallstackBuilder builder(false);
-  for (size_t i = snapshot->call_count; i-- > 0;) builder.add_return_address(snapshot->return_addresses()[i]);
+  for (size_t i = snapshot->call_count; i-- > 0;)
+    builder.add_return_address(snapshot->return_addresses()[i]);
   std::vector<SourceFrame> frames(builder.frames().rbegin(), builder.frames().rend());
   push_array_of(frames, [](const SourceFrame& frame) {
     const std::string& path = source_path(frame.file);
@@ -81,8 +82,14 @@ constexpr Primitive kControlPrimitives[] = {
      }},
     {"(infer)", infer_quotation},
     {"(expand)", expand_late},
-    {"get-callstack", [] { push(make_callstack({machine().call_top, machine().call_base()})); }},
-    {"(error-callstack)", [] { push(make_callstack({machine().error_trace, machine().error_trace_length})); }},
+    {"get-callstack",
+     [] {
+       push(make_callstack({machine().call_top, machine().call_base()}));
+     }},
+    {"(error-callstack)",
+     [] {
+       push(make_callstack({machine().error_trace, machine().error_trace_length}));
+     }},
     {"(callstack-frames)", list_frames},
     {"(in-callback?)", test_for_callback}};
 

@@ -23,7 +23,8 @@ void push_scratch() { push(make_integer(scratch_integer())); }
 size_t bit_length(mpz_srcptr value) { return mpz_sizeinbase(value, 2); }
 
 void check_integer_size(double bits) {
-  if (bits > static_cast<double>(kMaxIntegerBits)) fail("An integer would have over {} bits", kMaxIntegerBits);
+  if (bits > static_cast<double>(kMaxIntegerBits))
+    fail("An integer would have over {} bits", kMaxIntegerBits);
 }
 
 // Hashes and random numbers live just past the fixnums, where GMP's calls cost more than the work.
@@ -88,8 +89,10 @@ void shift_integer() {
     if (narrow) return push_narrow(*narrow >> distance);
     mpz_fdiv_q_2exp(scratch_integer(), value.get(), distance);
   } else {
-    if (narrow && (*narrow < 0 ? -*narrow : *narrow) >> (126 - distance) == 0) return push_narrow(*narrow << distance);
-    check_integer_size(static_cast<double>(bit_length(value.get())) + static_cast<double>(distance));
+    if (narrow && (*narrow < 0 ? -*narrow : *narrow) >> (126 - distance) == 0)
+      return push_narrow(*narrow << distance);
+    check_integer_size(static_cast<double>(bit_length(value.get())) +
+                       static_cast<double>(distance));
     mpz_mul_2exp(scratch_integer(), value.get(), distance);
   }
   push_scratch();
@@ -128,7 +131,8 @@ void raise_to_power_modulo() {
   Value operand = pop();
   IntegerView base(operand);
   if (mpz_sgn(modulus.get()) == 0) throw_error("division-by-zero", {operand});
-  if (mpz_sgn(exponent.get()) < 0 && mpz_invert(scratch_integer(), base.get(), modulus.get()) == 0) {
+  if (mpz_sgn(exponent.get()) < 0 &&
+      mpz_invert(scratch_integer(), base.get(), modulus.get()) == 0) {
     fail("{} has no inverse for this modulus", describe(operand));
   }
   mpz_powm(scratch_integer(), base.get(), exponent.get(), modulus.get());
@@ -149,8 +153,10 @@ void count_bits() {
 
 void convert_integer_to_float() {
   Value operand = pop();
-  if (std::optional<Int128> narrow = as_narrow(operand, 126)) return push(make_float(static_cast<double>(*narrow)));
-  push(make_float(quotient_as_double(IntegerView(operand).get(), IntegerView(Value::fixnum(1)).get())));
+  if (std::optional<Int128> narrow = as_narrow(operand, 126))
+    return push(make_float(static_cast<double>(*narrow)));
+  push(make_float(
+      quotient_as_double(IntegerView(operand).get(), IntegerView(Value::fixnum(1)).get())));
 }
 
 void convert_float_to_integer() {
@@ -198,8 +204,10 @@ constexpr Primitive kNumberPrimitives[] = {
     {"integer>bignum", [] { push(make_bignum(IntegerView(pop()).get())); }},
     {"integer>low-fixnum", [] { push({low_bits(pop()) << kTagBits}); }},
     {"float>integer", convert_float_to_integer},
-    {"float>bits", [] { push_fixnum(std::bit_cast<uint32_t>(static_cast<float>(pop_float_or_integer()))); }},
-    {"bits>float", [] { push(make_float(std::bit_cast<float>(static_cast<uint32_t>(low_bits(pop()))))); }},
+    {"float>bits",
+     [] { push_fixnum(std::bit_cast<uint32_t>(static_cast<float>(pop_float_or_integer()))); }},
+    {"bits>float",
+     [] { push(make_float(std::bit_cast<float>(static_cast<uint32_t>(low_bits(pop()))))); }},
     {"double>bits", [] { push(make_unsigned(std::bit_cast<uint64_t>(pop_float_or_integer()))); }},
     {"bits>double", [] { push(make_float(std::bit_cast<double>(low_bits(pop())))); }},
     {"(float>string)", [] { push(make_string(float_to_text(pop_float()))); }},

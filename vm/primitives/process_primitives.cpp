@@ -20,7 +20,8 @@ void wait_for_event() {
   pollfd input{static_cast<int>(pop_fixnum()), POLLIN, 0};
   Value duration = pop();
   uint64_t now = monotonic_nanoseconds();
-  uint64_t deadline = duration.is_fixnum() ? now + std::max<int64_t>(duration.as_fixnum(), 0) : UINT64_MAX;
+  uint64_t deadline =
+      duration.is_fixnum() ? now + std::max<int64_t>(duration.as_fixnum(), 0) : UINT64_MAX;
   ActivityScope scope(Activity::kWait);
   for (; now < deadline && !machine().interrupt_pending; now = monotonic_nanoseconds()) {
     uint64_t left = std::min(deadline - now, 3600 * kSecond);
@@ -53,13 +54,17 @@ void list_statistics() {
 
 constexpr Primitive kProcessPrimitives[] = {
     {"(arguments)",
-     [] { push_array_of(program_arguments(), [](const std::string& text) { return make_string(text); }); }},
+     [] {
+       push_array_of(program_arguments(),
+                     [](const std::string& text) { return make_string(text); });
+     }},
     {"(exit)", [] { std::exit(static_cast<int>(pop_fixnum())); }},
     {"(nano-count)", [] { push(make_unsigned(monotonic_nanoseconds())); }},
     {"(wait)", wait_for_event},
     {"(catch-interrupts)", [] { catch_interrupts(!pop().is_false()); }},
     {"(statistics)", list_statistics},
-    {"(c-symbol)", [] { push_fixnum(reinterpret_cast<int64_t>(dlsym(RTLD_DEFAULT, pop_text().c_str()))); }}};
+    {"(c-symbol)",
+     [] { push_fixnum(reinterpret_cast<int64_t>(dlsym(RTLD_DEFAULT, pop_text().c_str()))); }}};
 
 }  // namespace
 

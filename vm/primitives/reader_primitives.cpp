@@ -53,7 +53,9 @@ const Word* pop_end() {
   return nullptr;
 }
 
-void push_token(const std::optional<std::string>& token) { push(token ? make_string(*token) : Value{}); }
+void push_token(const std::optional<std::string>& token) {
+  push(token ? make_string(*token) : Value{});
+}
 
 void new_lexer() {
   Value path = pop();
@@ -62,7 +64,8 @@ void new_lexer() {
 }
 
 void new_manifest() {
-  auto manifest = std::make_unique<Manifest>(pop().is_false() ? Manifest::Mode::kStrict : Manifest::Mode::kAutoUse);
+  auto manifest = std::make_unique<Manifest>(pop().is_false() ? Manifest::Mode::kStrict
+                                                              : Manifest::Mode::kAutoUse);
   int64_t id = manifest->id();
   manifests_held_by_factor().emplace(id, std::move(manifest));
   push_fixnum(id);
@@ -119,7 +122,9 @@ constexpr Primitive kReaderPrimitives[] = {
     {"(parse)", parse_text},
     {"(parse-step)", parse_one_step},
     {"(current-manifest)",
-     [] { push(active_parser() != nullptr ? Value::fixnum(active_parser()->manifest.id()) : Value{}); }},
+     [] {
+       push(active_parser() != nullptr ? Value::fixnum(active_parser()->manifest.id()) : Value{});
+     }},
     {"(search)", [] { push_word(running_parser().manifest.search(pop_text())); }},
     {"(parse-datum)", [] { push(running_parser().parse_datum(pop_text())); }},
     {"(use-vocab)", [] { running_parser().manifest.use(require_vocabulary(pop_text())); }},

@@ -29,7 +29,9 @@ size_t length_of(Value sequence) {
   return sequence.as<Array>()->size();
 }
 
-bool is_wide(Value sequence) { return sequence.is(kString) && !sequence.as<String>()->wide.is_false(); }
+bool is_wide(Value sequence) {
+  return sequence.is(kString) && !sequence.as<String>()->wide.is_false();
+}
 
 uint8_t* narrow_bytes(Value sequence) {
   if (sequence.is(kString)) return sequence.as<String>()->bytes();
@@ -61,8 +63,8 @@ void copy_elements(Value source, size_t from, Value target, size_t to, size_t co
   if (source.is(kArray)) {
     copy_values(elements_of(source).data() + from, elements_of(target).data() + to, count);
   } else if (is_wide(source) && is_wide(target)) {
-    std::memmove(target.as<String>()->wide_characters() + to, source.as<String>()->wide_characters() + from,
-                 count * sizeof(uint32_t));
+    std::memmove(target.as<String>()->wide_characters() + to,
+                 source.as<String>()->wide_characters() + from, count * sizeof(uint32_t));
   } else if (is_wide(source) || is_wide(target)) {
     for (size_t i = 0; i < count; ++i) set_character(target, to + i, code_at(source, from + i));
   } else {
@@ -122,7 +124,8 @@ void compare_bytes() {
   size_t common = std::min(length_of(left), length_of(right));
   int64_t order = 0;
   if (is_wide(left) || is_wide(right)) {
-    for (size_t i = 0; i < common && order == 0; ++i) order = int64_t{code_at(left, i)} - code_at(right, i);
+    for (size_t i = 0; i < common && order == 0; ++i)
+      order = int64_t{code_at(left, i)} - code_at(right, i);
   } else {
     order = std::memcmp(narrow_bytes(left), narrow_bytes(right), common);
   }
@@ -137,7 +140,8 @@ void hash_bytes() {
   const uint8_t* bytes = narrow_bytes(sequence);
   std::vector<uint8_t> folded;
   if (is_wide(sequence)) {
-    for (size_t i = 0; i < length; ++i) folded.push_back(static_cast<uint8_t>(code_at(sequence, i)));
+    for (size_t i = 0; i < length; ++i)
+      folded.push_back(static_cast<uint8_t>(code_at(sequence, i)));
     bytes = folded.data();
   }
   uint64_t hash = length;
@@ -183,7 +187,8 @@ constexpr Primitive kSequencePrimitives[] = {
     {"(string>utf8)", [] { push(make_byte_array(to_utf8(pop_string()))); }},
     {"(set-string-nth)", store_character},
     {"(array>quotation)", [] { push(wrap_in_quotation(pop_typed(kArray, "an array"))); }},
-    {"(quotation>array)", [] { push(pop_typed(kQuotation, "a quotation").as<Quotation>()->array); }},
+    {"(quotation>array)",
+     [] { push(pop_typed(kQuotation, "a quotation").as<Quotation>()->array); }},
     {"(narray)", [] { push(make_array(pop_many(pop_fixnum()))); }}};
 
 }  // namespace
@@ -195,7 +200,8 @@ Value resized_copy(Value source, size_t length) {
     copy_elements(source, 0, array, 0, kept);
     return array;
   }
-  Value copy = source.is(kString) ? make_uninitialized_string(length) : make_uninitialized_byte_array(length);
+  Value copy = source.is(kString) ? make_uninitialized_string(length)
+                                  : make_uninitialized_byte_array(length);
   std::memset(narrow_bytes(copy) + kept, 0, length - kept);
   copy_elements(source, 0, copy, 0, kept);
   return copy;

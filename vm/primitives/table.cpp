@@ -3,8 +3,9 @@
 namespace cofactor::vm {
 
 PrimitiveFunction find_primitive(std::string_view name) {
-  for (auto table : {number_primitives(), sequence_primitives(), object_primitives(), control_primitives(),
-                     process_primitives(), word_primitives(), class_primitives(), reader_primitives()}) {
+  for (auto table :
+       {number_primitives(), sequence_primitives(), object_primitives(), control_primitives(),
+        process_primitives(), word_primitives(), class_primitives(), reader_primitives()}) {
     for (const Primitive& primitive : table) {
       if (primitive.name == name) return primitive.function;
     }

@@ -1,6 +1,6 @@
 // The words that C++ implements, by subject. library/primitives/primitives.factor declares them and
-// says what each does. A collection may come before a primitive starts, and not while it runs unless
-// it calls something that says so.
+// says what each does. A collection may come before a primitive starts, and not while it runs
+// unless it calls something that says so.
 #pragma once
 
 #include <span>

@@ -36,7 +36,9 @@ void locate_word() {
 
 void quote_word_source() {
   SourceSpan source = pop_word()->source;
-  push(source.file == 0 ? Value{} : make_string(source_lines(source.file, source.first_line, source.last_line)));
+  push(source.file == 0
+           ? Value{}
+           : make_string(source_lines(source.file, source.first_line, source.last_line)));
 }
 
 template <void (*kDefine)(Word*, Value, Value)>
@@ -89,9 +91,15 @@ constexpr Primitive kWordPrimitives[] = {
     {"(require)", [] { require_vocabulary(pop_text()); }},
     {"(reload)", [] { reload_vocabulary(pop_text()); }},
     {"(vocab-names)",
-     [] { push_array_of(all_vocabularies(), [](const Vocabulary* each) { return each->name_string.value(); }); }},
+     [] {
+       push_array_of(all_vocabularies(),
+                     [](const Vocabulary* each) { return each->name_string.value(); });
+     }},
     {"(builtin-vocab-names)",
-     [] { push_array_of(library_vocabularies(), [](const std::string& name) { return make_string(name); }); }},
+     [] {
+       push_array_of(library_vocabularies(),
+                     [](const std::string& name) { return make_string(name); });
+     }},
     {"(vocab-words)", list_vocabulary_words},
     {"(vocab-main)",
      [] {

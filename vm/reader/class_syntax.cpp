@@ -41,7 +41,8 @@ Value constructor_effect(const Word* owner, bool throws) {
 
 void parse_error_class(Parser& parser, Accumulator&) {
   Word* word = parse_tuple_class(parser);
-  Value code = make_quotation({literal(word), CORE_WORD("boa")->value(), CORE_WORD("throw")->value()});
+  Value code =
+      make_quotation({literal(word), CORE_WORD("boa")->value(), CORE_WORD("throw")->value()});
   define_compound(word, code, constructor_effect(word, true));
   word->flags = kErrorClass;
 }

@@ -41,7 +41,8 @@ struct CodeList {
   }
 
   void erase(size_t begin, size_t end) {
-    elements.erase(elements.begin() + static_cast<long>(begin), elements.begin() + static_cast<long>(end));
+    elements.erase(elements.begin() + static_cast<long>(begin),
+                   elements.begin() + static_cast<long>(end));
     lines.erase(lines.begin() + static_cast<long>(begin), lines.begin() + static_cast<long>(end));
   }
 

@@ -18,8 +18,8 @@ template <Definer kDefine, bool kWithLocals>
 void parse_definition(Parser& parser, Accumulator&) {
   Word* word = parser.scan_new_definition();
   Root effect(parser.scan_effect());
-  Value body = kWithLocals ? parser.parse_locals_body(effect.get())
-                           : parser.parse_quotation(CORE_WORD(";"));
+  Value body =
+      kWithLocals ? parser.parse_locals_body(effect.get()) : parser.parse_quotation(CORE_WORD(";"));
   kDefine(word, body, effect.get());
   last_defined_word() = word;
 }
@@ -94,7 +94,8 @@ void define_shuffle(Word* word) {
   std::vector<Value> inputs = sequence_elements(slot(word->declared_effect, 0));
   std::vector<Value> outputs = sequence_elements(slot(word->declared_effect, 1));
   for (size_t i = 0; i < outputs.size(); ++i) {
-    auto source = std::ranges::find(inputs, describe(outputs[i]), [](Value v) { return describe(v); });
+    auto source =
+        std::ranges::find(inputs, describe(outputs[i]), [](Value v) { return describe(v); });
     if (source == inputs.end() || inputs.size() > 8 || outputs.size() > 8) {
       fail("There is no primitive named {}", word->text);
     }
@@ -110,7 +111,8 @@ void parse_primitive(Parser& parser, Accumulator&) {
   word->primitive = find_primitive(word->text);
   word->intrinsic = find_intrinsic(word->text);
   word->native_macro = find_native_macro(word->text);
-  if (word->primitive != nullptr || word->intrinsic != nullptr || word->native_macro != nullptr) return;
+  if (word->primitive != nullptr || word->intrinsic != nullptr || word->native_macro != nullptr)
+    return;
   if (word->vocabulary->name != "kernel") fail("There is no primitive named {}", word->text);
   define_shuffle(word);
 }

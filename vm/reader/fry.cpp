@@ -14,11 +14,13 @@ bool is_splice_hole(Value value) { return value == CORE_WORD("@")->value(); }
 bool is_hole(Value value) { return value == CORE_WORD("_")->value() || is_splice_hole(value); }
 bool has_holes(Value value) { return !value.is(kWrapper) && literal_contains(value, is_hole); }
 
-// Cutting a quotation at its holes would cut the scope of what it binds, and an array cannot be cut.
+// Cutting a quotation at its holes would cut the scope of what it binds, and an array cannot be
+// cut.
 bool can_be_cut(Value quotation) {
   return std::ranges::all_of(quotation_elements(quotation), [](Value element) {
     if (element.is(kLocal)) return role_of_local(element) != LocalRole::kBind;
-    return is_hole(element) || !has_holes(element) || (element.is(kQuotation) && can_be_cut(element));
+    return is_hole(element) || !has_holes(element) ||
+           (element.is(kQuotation) && can_be_cut(element));
   });
 }
 
@@ -56,7 +58,8 @@ size_t emit_pieces(Value quotation, CodeList& code, uint32_t line) {
 // A copy in which each hole is a new local.
 Value name_holes(Value value, std::vector<int64_t>& ids) {
   check_c_stack();
-  if (is_hole(value)) return make_local("_", ids.emplace_back(new_local_id()), false, LocalRole::kRead);
+  if (is_hole(value))
+    return make_local("_", ids.emplace_back(new_local_id()), false, LocalRole::kRead);
   if (!has_holes(value)) return value;
   if (value.is(kQuotation)) {
     CodeList code(value);
@@ -86,7 +89,8 @@ Value expand_fry(Value quotation) {
   } else {
     std::vector<int64_t> ids;
     Value named = name_holes(quotation, ids);
-    for (size_t i = ids.size(); i-- > 0;) code.add(make_local("_", ids[i], false, LocalRole::kBind), line);
+    for (size_t i = ids.size(); i-- > 0;)
+      code.add(make_local("_", ids[i], false, LocalRole::kBind), line);
     code.add(named, line);
   }
   return code.to_quotation();

@@ -19,10 +19,10 @@ Value path_value(const std::string& path) { return path.empty() ? Value{} : make
 
 [[noreturn]] void refuse_text(const std::string& path, size_t line, size_t column,
                               std::string_view line_text, std::string_view message) {
-  throw_error(make_instance(kLexerError, {Value::fixnum(static_cast<int64_t>(line)),
-                                       Value::fixnum(static_cast<int64_t>(column)),
-                                       make_string(line_text), path_value(path),
-                                       make_vm_error(message)}));
+  throw_error(make_instance(
+      kLexerError,
+      {Value::fixnum(static_cast<int64_t>(line)), Value::fixnum(static_cast<int64_t>(column)),
+       make_string(line_text), path_value(path), make_vm_error(message)}));
 }
 
 void check_encoding(std::string_view line, size_t number, const std::string& path) {
@@ -108,8 +108,13 @@ Value make_lexer(std::string_view text, const std::string& path) {
     start = next;
   }
   Value zero = Value::fixnum(0);
-  Lexer lexer(make_instance(kLexer, {make_array(lines), zero, {}, zero, zero, path_value(path),
-                                  Value::fixnum(add_source_file(path, text))}));
+  Lexer lexer(make_instance(kLexer, {make_array(lines),
+                                     zero,
+                                     {},
+                                     zero,
+                                     zero,
+                                     path_value(path),
+                                     Value::fixnum(add_source_file(path, text))}));
   lexer.next_line();
   if (text.starts_with("#!")) lexer.next_line();
   return lexer.tuple();
@@ -202,7 +207,8 @@ Value Lexer::scan_string() {
   try {
     fail_unexpected("\"", {});
   } catch (const FactorError& thrown) {
-    throw_error(make_instance(kLexerError, {first_line, first_column, first_text, field(kPath), thrown.error.get()}));
+    throw_error(make_instance(
+        kLexerError, {first_line, first_column, first_text, field(kPath), thrown.error.get()}));
   }
 }
 

@@ -10,7 +10,8 @@
 
 namespace cofactor::vm {
 
-// Drops a byte order mark, and refuses what is not UTF-8. The text must live as long as the process.
+// Drops a byte order mark, and refuses what is not UTF-8. The text must live as long as the
+// process.
 Value make_lexer(std::string_view text, const std::string& path);
 
 class Lexer {

@@ -48,9 +48,10 @@ std::string vocabulary_of_path(std::string path) {
 
 bool defines_publicly(std::string_view text, std::string_view word) {
   constexpr std::string_view kDefiners[] = {
-      ":", "::", "GENERIC:", "GENERIC#:", "HOOK:", "MACRO:", "MACRO::", "MEMO:", "MEMO::",
-      "TYPED:", "TYPED::", "SYNTAX:", "SYMBOL:", "SINGLETON:", "CONSTANT:", "ALIAS:", "C:",
-      "TUPLE:", "ERROR:", "UNION:", "INTERSECTION:", "MIXIN:", "PREDICATE:", "FUNCTION-ALIAS:"};
+      ":",       "::",         "GENERIC:",      "GENERIC#:", "HOOK:",      "MACRO:",
+      "MACRO::", "MEMO:",      "MEMO::",        "TYPED:",    "TYPED::",    "SYNTAX:",
+      "SYMBOL:", "SINGLETON:", "CONSTANT:",     "ALIAS:",    "C:",         "TUPLE:",
+      "ERROR:",  "UNION:",     "INTERSECTION:", "MIXIN:",    "PREDICATE:", "FUNCTION-ALIAS:"};
   if (text.find(word) == std::string_view::npos) return false;
   bool is_private = false;
   bool in_list = false;

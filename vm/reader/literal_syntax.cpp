@@ -108,7 +108,8 @@ constexpr SyntaxWord kLiteralSyntax[] = {
     {"\"", [](Parser& parser, Accumulator& code) { code.push(parser.lexer.scan_string()); }},
     {"CHAR:", parse_character},
     {"(", [](Parser& parser, Accumulator& code) { code.push(parser.parse_effect()); }},
-    {"[", [](Parser& parser, Accumulator& code) { code.push(parser.parse_quotation(CORE_WORD("]"))); }},
+    {"[",
+     [](Parser& parser, Accumulator& code) { code.push(parser.parse_quotation(CORE_WORD("]"))); }},
     {"{", [](Parser& parser, Accumulator& code) { code.push(parser.parse_array(CORE_WORD("}"))); }},
     {"V{",
      [](Parser& parser, Accumulator& code) {
@@ -119,7 +120,8 @@ constexpr SyntaxWord kLiteralSyntax[] = {
     {"T{", parse_tuple},
     {"\\", parse_word_literal},
     {"M\\", parse_method_name},
-    {"POSTPONE:", [](Parser& parser, Accumulator& code) { code.push(parser.scan_word()->value()); }},
+    {"POSTPONE:",
+     [](Parser& parser, Accumulator& code) { code.push(parser.scan_word()->value()); }},
     {"'[", [](Parser& parser, Accumulator& code) { parser.parse_fried(code); }},
     {"[|",
      [](Parser& parser, Accumulator& code) {

@@ -82,7 +82,8 @@ Vocabulary* require_vocabulary(std::string_view name) {
     if (name.ends_with(kPrivate)) {
       std::string_view base = name.substr(0, name.size() - kPrivate.size());
       if (known == nullptr || library_file(vocabulary_file_path(base))) require_vocabulary(base);
-    } else if ((known == nullptr || failed_vocabularies().contains(name)) && !read_from_roots(name)) {
+    } else if ((known == nullptr || failed_vocabularies().contains(name)) &&
+               !read_from_roots(name)) {
       throw_error("no-vocab", {make_string(name)});
     }
   }

@@ -69,9 +69,10 @@ class LocalScope {
     for (size_t i = uses_.size(); i-- > 0;) {
       const Use& use = uses_[i];
       auto bound = std::ranges::find(bound_, use.id);
-      long depth = bound != bound_.end()
-                       ? use.bound_count - 1 - (bound - bound_.begin())
-                       : use.bound_count - 1 + (captured_.end() - std::ranges::find(captured_, use.id));
+      long depth =
+          bound != bound_.end()
+              ? use.bound_count - 1 - (bound - bound_.begin())
+              : use.bound_count - 1 + (captured_.end() - std::ranges::find(captured_, use.id));
       code_.elements[use.position] = Value::fixnum(depth);
       if (used_later.insert(use.id).second) {
         code_.elements[use.position + 1] = CORE_WORD("take-local")->value();
@@ -121,7 +122,8 @@ class LocalScope {
     if (is_mutable) code_.add(Value::fixnum(0), line_);
     emit_fetch(id_of_local(local));
     if (!is_mutable) return;
-    code_.add(role == LocalRole::kRead ? CORE_WORD("(array-nth)") : CORE_WORD("(set-array-nth)"), line_);
+    code_.add(role == LocalRole::kRead ? CORE_WORD("(array-nth)") : CORE_WORD("(set-array-nth)"),
+              line_);
   }
 
   void emit_counted(size_t count, const Word* word) {
@@ -186,7 +188,7 @@ int64_t new_local_id() {
 
 Value make_local(std::string_view name, int64_t id, bool is_mutable, LocalRole role) {
   return make_instance(kLocal, {make_string(name), boolean(is_mutable),
-                             Value::fixnum(id * 4 + static_cast<int64_t>(role))});
+                                Value::fixnum(id * 4 + static_cast<int64_t>(role))});
 }
 
 bool literal_contains(Value value, const std::function<bool(Value)>& test) {
@@ -215,7 +217,8 @@ bool literal_contains(Value value, const std::function<bool(Value)>& test) {
 }
 
 bool mentions_locals(Value value) {
-  return !value.is_immediate() && literal_contains(value, [](Value part) { return part.is(kLocal); });
+  return !value.is_immediate() &&
+         literal_contains(value, [](Value part) { return part.is(kLocal); });
 }
 
 Value lower_locals(Value quotation) {

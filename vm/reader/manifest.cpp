@@ -138,7 +138,8 @@ Word* Manifest::auto_use(std::string_view name) {
     if (definers.size() == 1) require_vocabulary(definers[0]);
     words = public_words();
   }
-  return words.size() == 1 || (!words.empty() && words[0]->vocabulary->is_core) ? words[0] : nullptr;
+  return words.size() == 1 || (!words.empty() && words[0]->vocabulary->is_core) ? words[0]
+                                                                                : nullptr;
 }
 
 std::string Manifest::hint_for(std::string_view name) const {
@@ -153,7 +154,8 @@ std::string Manifest::hint_for(std::string_view name) const {
   size_t best = name.size() > kLongestGuess ? 0 : 2 * (1 + name.size() / 4) + 2;
   for (Vocabulary* vocabulary : all_vocabularies()) {
     for (const Word* word : vocabulary->words) {
-      if (std::max(word->text.size(), name.size()) - std::min(word->text.size(), name.size()) > 3) continue;
+      if (std::max(word->text.size(), name.size()) - std::min(word->text.size(), name.size()) > 3)
+        continue;
       bool visible = vocabulary == current_ || is_used(word);
       if (!visible && !is_public(word)) continue;
       size_t score = 2 * edit_distance(name, word->text) + static_cast<size_t>(!visible);
@@ -177,7 +179,8 @@ Word* Manifest::resolve(std::string_view name) {
 std::vector<Word*> Manifest::visible_words() const {
   std::vector<Word*> words;
   for (Vocabulary* vocabulary : all_vocabularies()) {
-    bool entered = std::ranges::find(preferred_, vocabulary, &Preferred::vocabulary) != preferred_.end();
+    bool entered =
+        std::ranges::find(preferred_, vocabulary, &Preferred::vocabulary) != preferred_.end();
     std::ranges::copy_if(vocabulary->words, std::back_inserter(words), [&](const Word* word) {
       return entered || is_used(word) || (mode_ == Mode::kAutoUse && is_public(word));
     });

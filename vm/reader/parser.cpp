@@ -66,7 +66,8 @@ class Parser::Nesting {
  public:
   Nesting(Parser& parser, bool opens_locals)
       : parser_(parser), local_count_(parser.locals_.size()), forms_(parser.open_locals_forms_) {
-    if (parser.depth_ >= kDeepestNesting) fail("Nested too deeply: the limit is {}", kDeepestNesting);
+    if (parser.depth_ >= kDeepestNesting)
+      fail("Nested too deeply: the limit is {}", kDeepestNesting);
     check_c_stack();
     ++parser.depth_;
     parser.open_locals_forms_ += static_cast<int>(opens_locals);
@@ -144,8 +145,8 @@ void Parser::run_parsing_word(Word* word, Accumulator& code) {
   if (word->syntax != nullptr) {
     word->syntax(*this, code);
   } else {
-    code.replace(
-        call_for_value(CORE_WORD("run-parsing-word"), {code.vector(), word->value(), lexer.tuple()}));
+    code.replace(call_for_value(CORE_WORD("run-parsing-word"),
+                                {code.vector(), word->value(), lexer.tuple()}));
   }
 }
 
@@ -209,8 +210,8 @@ void Parser::bind_locals(const std::vector<std::string>& names, Accumulator& cod
   size_t first = locals_.size();
   for (const std::string& name : names) {
     bool is_mutable = name.size() > 1 && name.ends_with('!');
-    locals_.push_back({name.substr(0, name.size() - static_cast<size_t>(is_mutable)), new_local_id(),
-                       is_mutable});
+    locals_.push_back({name.substr(0, name.size() - static_cast<size_t>(is_mutable)),
+                       new_local_id(), is_mutable});
   }
   for (size_t i = locals_.size(); i-- > first;) {
     const Local& local = locals_[i];
@@ -222,7 +223,8 @@ Value Parser::find_local(std::string_view token) const {
   for (size_t i = locals_.size(); i-- > 0;) {
     const Local& local = locals_[i];
     if (local.name == token) return make_local(token, local.id, local.is_mutable, LocalRole::kRead);
-    if (local.is_mutable && token.ends_with('!') && local.name == token.substr(0, token.size() - 1)) {
+    if (local.is_mutable && token.ends_with('!') &&
+        local.name == token.substr(0, token.size() - 1)) {
       return make_local(token, local.id, true, LocalRole::kWrite);
     }
   }
@@ -308,9 +310,10 @@ Value Parser::parse_effect() {
   if (side == 0) fail_unexpected("--", make_string(")"));
   std::span<Value> outputs = sides[1].elements();
   bool terminates = outputs.size() == 1 && outputs[0].is(kString) && to_utf8(outputs[0]) == "*";
-  return make_instance(kEffect, {make_array(sides[0].elements()),
-                              make_array(terminates ? std::span<Value>() : outputs),
-                              boolean(terminates), row_variables[0].get(), row_variables[1].get()});
+  return make_instance(
+      kEffect,
+      {make_array(sides[0].elements()), make_array(terminates ? std::span<Value>() : outputs),
+       boolean(terminates), row_variables[0].get(), row_variables[1].get()});
 }
 
 void Parser::begin_definition(Word* word) {

@@ -47,7 +47,8 @@ CStack take_c_stack() {
     return stack;
   }
   Region memory = reserve_guarded_stack(kPooledCStackSize);
-  if (memory.size == 0) fail("Too many threads wait inside callbacks: there is no memory for a C stack");
+  if (memory.size == 0)
+    fail("Too many threads wait inside callbacks: there is no memory for a C stack");
   return {memory.begin_as<char>() + memory.size - kMaxForeignArguments * 8, memory.base};
 }
 
@@ -56,7 +57,8 @@ void release_c_stack(CStack stack) { free_c_stacks().push_back(stack); }
 bool c_stack_is_low() { return c_stack_pointer() < c_stack_limit + kCStackReserve; }
 
 void check_c_stack() {
-  if (c_stack_is_low()) fail("C stack overflow: callbacks, macros or parsing words nest too deeply");
+  if (c_stack_is_low())
+    fail("C stack overflow: callbacks, macros or parsing words nest too deeply");
 }
 
 }  // namespace cofactor::vm

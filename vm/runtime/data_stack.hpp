@@ -1,4 +1,5 @@
-// The data stack as primitives see it. Compiled code has checked that the declared inputs are there.
+// The data stack as primitives see it. Compiled code has checked that the declared inputs are
+// there.
 #pragma once
 
 #include <span>

@@ -25,7 +25,8 @@ void check_room_to_enter(size_t argument_count) {
     return !stack.contains(reinterpret_cast<uintptr_t>(place));
   };
   check_c_stack();
-  if (lacks_room(state.data_stack, state.data_top + argument_count + kSlots)) throw_ready_error(kDataOverflow);
+  if (lacks_room(state.data_stack, state.data_top + argument_count + kSlots))
+    throw_ready_error(kDataOverflow);
   if (lacks_room(state.retain_stack, state.retain_top + kSlots)) throw_ready_error(kRetainOverflow);
   if (lacks_room(state.call_stack, state.call_top - kSlots)) throw_ready_error(kCallOverflow);
 }
@@ -68,7 +69,8 @@ std::vector<Value> enter_factor(Value callable, std::span<const Value> arguments
 // The byte arrays that the present C call was given stay where they are while Factor runs.
 class ForeignPins {
  public:
-  ForeignPins() : pins_(machine().foreign_pins, machine().foreign_pins + machine().foreign_pin_count) {
+  ForeignPins()
+      : pins_(machine().foreign_pins, machine().foreign_pins + machine().foreign_pin_count) {
     for (Value bytes : pins_) pin(bytes);
   }
   ~ForeignPins() {

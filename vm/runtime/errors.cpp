@@ -38,7 +38,9 @@ void throw_error(std::string_view class_name, std::initializer_list<Value> slots
   throw_error(error);
 }
 
-Value make_vm_error(std::string_view message) { return make_instance(kVmError, {make_string(message)}); }
+Value make_vm_error(std::string_view message) {
+  return make_instance(kVmError, {make_string(message)});
+}
 
 void fail_type(std::string_view expected, Value got) {
   fail("Wrong type: expected {}, got {} {}", expected, class_of(got)->text, describe(got, 1));
@@ -80,16 +82,18 @@ std::string describe(Value value, int depth) {
 void create_ready_errors() {
   Value* errors = machine().ready_errors;
   auto overflow = [](std::string_view stack, size_t bytes, std::string_view unit) {
-    return make_vm_error(fmt::format("{} stack overflow: the limit is {} {}", stack, bytes / 8, unit));
+    return make_vm_error(
+        fmt::format("{} stack overflow: the limit is {} {}", stack, bytes / 8, unit));
   };
   errors[kDataUnderflow] = make_vm_error("Data stack underflow");
   errors[kBelowDeclaredInputs] = errors[kDataUnderflow];
   errors[kDataOverflow] = overflow("Data", kDataStackSize, "values");
   errors[kRetainOverflow] = overflow("Retain", kRetainStackSize, "values");
   errors[kCallOverflow] = overflow("Call", kCallStackSize, "frames");
-  errors[kMemoryFault] = make_vm_error("Memory protection fault: a bad address was read or written");
-  errors[kHeapLimit] =
-      make_vm_error("Out of memory: the heap limit was reached (COFACTOR_HEAP_LIMIT sets it, in MB)");
+  errors[kMemoryFault] =
+      make_vm_error("Memory protection fault: a bad address was read or written");
+  errors[kHeapLimit] = make_vm_error(
+      "Out of memory: the heap limit was reached (COFACTOR_HEAP_LIMIT sets it, in MB)");
   errors[kNotCallable] = make_vm_error("Wrong type: call needs a quotation, and execute a word");
   errors[kInterrupted] = make_vm_error("Interrupted");
 }

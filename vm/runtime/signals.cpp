@@ -53,7 +53,8 @@ void handle_fault(int signal, siginfo_t* info, void* context) {
   if (is_ours && machine().activity == Activity::kForeign) {
     abandon_foreign_call(registers);
   } else if (is_ours && kCodeRegion.contains(registers[REG_RIP])) {
-    redirect_to_throw(registers, error_at(reinterpret_cast<uintptr_t>(info->si_addr)), registers[REG_RIP] + 1);
+    redirect_to_throw(registers, error_at(reinterpret_cast<uintptr_t>(info->si_addr)),
+                      registers[REG_RIP] + 1);
   } else {
     std::signal(signal, SIG_DFL);
     std::raise(signal);
@@ -65,7 +66,8 @@ void handle_interrupt(int signal, siginfo_t*, void* context) {
   auto address = static_cast<uintptr_t>(registers[REG_RIP]);
   if (!is_vm_thread()) {
     pthread_kill(vm_thread, signal);
-  } else if (kCodeRegion.contains(address) && address >= reinterpret_cast<uintptr_t>(routines().interruptible)) {
+  } else if (kCodeRegion.contains(address) &&
+             address >= reinterpret_cast<uintptr_t>(routines().interruptible)) {
     machine().interrupt_pending = false;
     redirect_to_throw(registers, kInterrupted, registers[REG_RIP] + 1);
   } else {
@@ -73,7 +75,8 @@ void handle_interrupt(int signal, siginfo_t*, void* context) {
   }
 }
 
-void install_handler(int signal, void (*handler)(int, siginfo_t*, void*), struct sigaction* previous) {
+void install_handler(int signal, void (*handler)(int, siginfo_t*, void*),
+                     struct sigaction* previous) {
   struct sigaction action {};
   action.sa_sigaction = handler;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
@@ -87,7 +90,8 @@ void install_fault_handlers() {
   vm_thread = pthread_self();
   Region memory = reserve_guarded_stack(kMegabyte / 2);
   stack_t stack{memory.begin_as<void>(), 0, memory.size};
-  if (memory.size == 0 || sigaltstack(&stack, nullptr) != 0) fatal("cannot map a stack for signals");
+  if (memory.size == 0 || sigaltstack(&stack, nullptr) != 0)
+    fatal("cannot map a stack for signals");
   for (int signal : {SIGSEGV, SIGBUS}) install_handler(signal, handle_fault, nullptr);
 }
 

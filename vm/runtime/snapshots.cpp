@@ -22,7 +22,8 @@ std::unordered_set<uint64_t>& waiting_entries() {
 Snapshot* allocate_snapshot(size_t value_count, size_t call_count) {
   Header* header = allocate(kSnapshot, sizeof(Snapshot) + (value_count + call_count) * 8);
   auto* snapshot = reinterpret_cast<Snapshot*>(header);
-  *snapshot = {*header, static_cast<uint32_t>(value_count), 0, call_count, nullptr, nullptr, nullptr, 0, {}};
+  *snapshot = {
+      *header, static_cast<uint32_t>(value_count), 0, call_count, nullptr, nullptr, nullptr, 0, {}};
   return snapshot;
 }
 
@@ -48,7 +49,8 @@ void install_stacks(Snapshot* snapshot) {
   std::copy_n(snapshot->return_addresses(), snapshot->call_count, state.call_top);
   publish_restoring(nullptr);
   state.data_top = std::copy_n(values, snapshot->data_count, state.data_base());
-  state.retain_top = std::copy(values + snapshot->data_count, values + snapshot->value_count, state.retain_base());
+  state.retain_top =
+      std::copy(values + snapshot->data_count, values + snapshot->value_count, state.retain_base());
   state.handler = snapshot->handler;
   state.data_floor = snapshot->data_floor;
   state.cells[kNameStackCell] = snapshot->name_stack;
@@ -64,7 +66,8 @@ void resume(Snapshot* snapshot, Value value) {
 void exchange_c_frames(Entry* target) {
   Entry* present = machine().entry;
   if (present == target) return;
-  CStack next = target != nullptr ? CStack{target->c_stack_top, target->outer_stack.limit} : take_c_stack();
+  CStack next =
+      target != nullptr ? CStack{target->c_stack_top, target->outer_stack.limit} : take_c_stack();
   if (present != nullptr) {
     present->parser = active_parser();
     waiting_entries().insert(present->serial);
@@ -89,9 +92,11 @@ Value capture_snapshot() {
   snapshot->entry = state.entry;
   snapshot->entry_serial = state.entry != nullptr ? state.entry->serial : 0;
   snapshot->name_stack = state.cells[kNameStackCell];
-  std::copy(state.retain_base(), state.retain_top, std::copy(state.data_base(), state.data_top, snapshot->values()));
+  std::copy(state.retain_base(), state.retain_top,
+            std::copy(state.data_base(), state.data_top, snapshot->values()));
   std::copy(state.call_top, state.call_base(), snapshot->return_addresses());
-  if (!in_nursery(snapshot)) visit_fields(&snapshot->header, [](Value& field) { initialize(field, field); });
+  if (!in_nursery(snapshot))
+    visit_fields(&snapshot->header, [](Value& field) { initialize(field, field); });
   return Value::of(snapshot, kSnapshot);
 }
 
@@ -102,7 +107,9 @@ void continue_snapshot(Value snapshot, Value value) {
     if (entry->is_callback) fail("A continuation cannot leave a callback from C");
   }
   if (entry == nullptr && serial != 0) {
-    fail("This continuation was captured inside a callback, macro or parsing word that is not running");
+    fail(
+        "This continuation was captured inside a callback, macro or parsing word that is not "
+        "running");
   }
   if (entry == machine().entry) {
     resume(snapshot.as<Snapshot>(), value);
@@ -115,7 +122,8 @@ void switch_to_snapshot(Value snapshot, Value value) {
   Snapshot* target = resumable(snapshot);
   const Entry* present = machine().entry;
   bool is_present = present != nullptr && present->serial == target->entry_serial;
-  if (target->entry != nullptr && !is_present && !waiting_entries().contains(target->entry_serial)) {
+  if (target->entry != nullptr && !is_present &&
+      !waiting_entries().contains(target->entry_serial)) {
     fail("This thread's C frames have returned");
   }
   exchange_c_frames(target->entry);
