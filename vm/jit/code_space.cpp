@@ -75,6 +75,18 @@ Site site_at(uintptr_t address) {
   return {record.frame, record.index, record.primitive};
 }
 
+std::vector<CodeRun> hot_code_runs() {
+  std::lock_guard lock(side_table().mutex);
+  std::vector<CodeRun> runs;
+  for (const SiteRecord& record : side_table().areas[0]) {
+    if (!runs.empty()) runs.back().size = record.start - runs.back().start;
+    runs.push_back({record.start,
+                    reinterpret_cast<uintptr_t>(hot_code().here()) - record.start,
+                    {record.frame, record.index, record.primitive}});
+  }
+  return runs;
+}
+
 void CallstackBuilder::add_frame(const Frame* frame, uint32_t index) {
   if (frame->parent != nullptr) add_frame(frame->parent, frame->resume - 1);
   const Body* body = frame->body;

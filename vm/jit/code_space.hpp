@@ -52,6 +52,14 @@ class CallstackBuilder {
 // Safe on any thread, but not in a signal handler.
 Site site_at(uintptr_t address);
 
+struct CodeRun {
+  uintptr_t start;
+  size_t size;
+  Site site;
+};
+
+std::vector<CodeRun> hot_code_runs();
+
 struct JitStatistics {
   uint64_t nanoseconds = 0;
   uint64_t blocks = 0;

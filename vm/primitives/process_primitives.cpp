@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "vm/jit/code_space.hpp"
+#include "vm/jit/disassembler.hpp"
 #include "vm/memory/heap.hpp"
 #include "vm/objects/numbers.hpp"
 #include "vm/primitives/table.hpp"
@@ -63,6 +64,12 @@ constexpr Primitive kProcessPrimitives[] = {
     {"(wait)", wait_for_event},
     {"(catch-interrupts)", [] { catch_interrupts(!pop().is_false()); }},
     {"(statistics)", list_statistics},
+    {"(disassemble)",
+     [] {
+       Value word = pop();
+       if (!word.is_false() && !word.is(kWord)) fail_type("a word", word);
+       push(make_string(disassemble(word.is_false() ? nullptr : word.as<Word>())));
+     }},
     {"(c-symbol)",
      [] { push_fixnum(reinterpret_cast<int64_t>(dlsym(RTLD_DEFAULT, pop_text().c_str()))); }}};
 

@@ -246,6 +246,8 @@ PRIMITIVE: (wait) ( ns/f descriptor -- )
 PRIMITIVE: (catch-interrupts) ( ? -- )
 ! { { name value } ... }: GC counts and times, compile time, code size, versions.
 PRIMITIVE: (statistics) ( -- alist )
+! With f, all the code there is.
+PRIMITIVE: (disassemble) ( word/f -- string )
 
 ! Words. Slots: 0 name, 1 vocabulary name, 2 definition, 3 declared effect, 4 properties and
 ! 5 global value (both the library's, f at first), 6 a constant's value. Only 4 and 5 may be set.
