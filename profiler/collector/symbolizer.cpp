@@ -24,7 +24,11 @@ std::vector<Symbol> unknown_chain() { return marker_chain("[unknown]"); }
 }  // namespace
 
 Symbolizer::Symbolizer(const UnwindTables& tables, int pid, CodeNamer namer)
-    : tables_(tables), pid_(pid), is_local_(pid == getpid()), namer_(std::move(namer)) {}
+    : tables_(tables),
+      pid_(pid),
+      is_local_(pid == getpid()),
+      namer_(std::move(namer)),
+      mapped_files_(pid) {}
 
 void Symbolizer::append(FrameWord word, std::vector<SymbolId>& stack) {
   auto found = lasting_.find(word);
@@ -50,6 +54,7 @@ bool Symbolizer::refresh() {
     if (std::exchange(code_version_, version) == version) return false;
   }
   changeable_.clear();
+  mapped_files_.expire();
   return true;
 }
 
@@ -96,8 +101,11 @@ std::vector<Symbol> Symbolizer::resolve_code(uintptr_t address, bool& may_change
     return {std::move(*symbol)};
   }
   std::string name = namer_ ? namer_(address) : std::string();
-  if (name.empty()) return unknown_chain();
-  return {{.kind = proto::FunctionKind::kScript, .name = std::move(name)}};
+  if (!name.empty()) return {{.kind = proto::FunctionKind::kScript, .name = std::move(name)}};
+  if (const auto place = mapped_files_.find(address)) {
+    chain = find_native_symbols_at_offset({place->path, "", pid_, !is_local_}, place->offset);
+  }
+  return chain.empty() ? unknown_chain() : chain;
 }
 
 }  // namespace cofactor::profiler

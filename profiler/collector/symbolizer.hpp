@@ -8,6 +8,7 @@
 #include "profiler/agent/frame_word.hpp"
 #include "profiler/agent/unwind/tables.hpp"
 #include "profiler/collector/collector.hpp"
+#include "profiler/symbols/mapped_files.hpp"
 #include "profiler/symbols/symbol.hpp"
 
 namespace cofactor::profiler {
@@ -39,6 +40,7 @@ class Symbolizer {
   int pid_;
   bool is_local_;
   CodeNamer namer_;
+  MappedFiles mapped_files_;
   uint64_t code_version_ = 0;
   Chains lasting_;
   Chains changeable_;

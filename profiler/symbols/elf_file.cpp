@@ -11,6 +11,7 @@
 #include <climits>
 #include <cstdlib>
 #include <cstring>
+#include <unordered_map>
 
 namespace cofactor::profiler {
 namespace {
@@ -27,6 +28,25 @@ Elf_Scn* find_section(Elf* elf, std::string_view name, GElf_Shdr& header) {
     if (text != nullptr && name == text) return section;
   }
   return nullptr;
+}
+
+// The names of the functions whose addresses the loader puts in each slot.
+std::unordered_map<uint64_t, const char*> imports_by_slot(Elf* elf) {
+  GElf_Shdr header;
+  GElf_Shdr table;
+  Elf_Data* symbols = elf_getdata(find_section(elf, ".dynsym", table), nullptr);
+  Elf_Data* relocations = elf_getdata(find_section(elf, ".rela.plt", header), nullptr);
+  std::unordered_map<uint64_t, const char*> imports;
+  GElf_Rela relocation;
+  GElf_Sym symbol;
+  for (int i = 0; gelf_getrela(relocations, i, &relocation) != nullptr; ++i) {
+    const auto index = static_cast<int>(GELF_R_SYM(relocation.r_info));
+    if (index == 0 || gelf_getsym(symbols, index, &symbol) == nullptr) continue;
+    if (const char* name = elf_strptr(elf, table.sh_link, symbol.st_name)) {
+      imports[relocation.r_offset] = name;
+    }
+  }
+  return imports;
 }
 
 std::string to_hex(std::string_view bytes) {
@@ -108,6 +128,34 @@ void ElfFile::append_functions(std::vector<Function>& functions) const {
     functions.push_back(
         {symbol.st_value, symbol.st_size, name, GELF_ST_BIND(symbol.st_info) != STB_LOCAL});
   }
+}
+
+void ElfFile::append_plt_stubs(std::vector<Function>& functions) {
+  constexpr size_t kStubBytes = 16;
+  constexpr size_t kJumpBytes = 6;  // jmp [rip + displacement]
+  const auto imports = imports_by_slot(elf_);
+  const auto [address, bytes] = section(has_section(".plt.sec") ? ".plt.sec" : ".plt");
+  for (size_t stub = 0; stub + kStubBytes <= bytes.size(); stub += kStubBytes) {
+    const size_t jump = bytes.substr(stub, kStubBytes - kJumpBytes).find("\xff\x25");
+    if (jump == std::string_view::npos) continue;
+    int32_t displacement = 0;
+    memcpy(&displacement, bytes.data() + stub + jump + 2, sizeof displacement);
+    const auto import = imports.find(address + stub + jump + kJumpBytes + displacement);
+    if (import == imports.end()) continue;
+    const std::string& name = stub_names_.emplace_back(std::string(import->second) + "@plt");
+    functions.push_back({address + stub, kStubBytes, name.c_str(), false});
+  }
+}
+
+std::vector<ElfFile::Segment> ElfFile::code_segments() const {
+  std::vector<Segment> segments;
+  GElf_Phdr header;
+  for (int i = 0; gelf_getphdr(elf_, i, &header) != nullptr; ++i) {
+    if (header.p_type == PT_LOAD && (header.p_flags & PF_X) != 0) {
+      segments.push_back({header.p_offset, header.p_filesz, header.p_vaddr});
+    }
+  }
+  return segments;
 }
 
 std::vector<uint64_t> ElfFile::function_starts() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -40,8 +41,17 @@ class ElfFile {
     bool global;
   };
   void append_functions(std::vector<Function>& functions) const;
+  // The stubs through which it calls other libraries, named as "memcpy@plt".
+  void append_plt_stubs(std::vector<Function>& functions);
   // Where each function with unwind data starts, in order, whether or not it has a name.
   std::vector<uint64_t> function_starts() const;
+
+  struct Segment {
+    uint64_t offset;
+    uint64_t size;
+    uint64_t address;
+  };
+  std::vector<Segment> code_segments() const;
 
  private:
   ElfFile() = default;
@@ -50,6 +60,7 @@ class ElfFile {
   int descriptor_ = -1;
   std::string path_;
   std::string image_;
+  std::list<std::string> stub_names_;
 };
 
 constexpr std::string_view kSystemDebugFolder = "/usr/lib/debug";

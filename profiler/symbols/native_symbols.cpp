@@ -1,6 +1,5 @@
 #include "profiler/symbols/native_symbols.hpp"
 
-#include <cxxabi.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 
 #include "profiler/symbols/debug_info.hpp"
 #include "profiler/symbols/elf_file.hpp"
+#include "profiler/symbols/names.hpp"
 
 namespace cofactor::profiler {
 namespace {
@@ -30,21 +30,14 @@ std::unique_ptr<ElfFile> open_matching(const NativeFile& wanted) {
   return file != nullptr && file->build_id() == wanted.build_id ? std::move(file) : nullptr;
 }
 
-// Drops a version, and the suffixes that mark a compiler's copies: "f.cold", "f.isra.0".
-std::string plain_name(std::string_view name) {
-  name = name.substr(0, name.find('@'));
-  for (const char* suffix : {".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".llvm."}) {
-    name = name.substr(0, name.find(suffix));
-  }
-  return std::string(name);
-}
-
 class FileSymbols {
  public:
   explicit FileSymbols(const NativeFile& wanted) : file_(open_matching(wanted)) {
     if (file_ == nullptr) return;
     if (!file_->has_section(".debug_info")) debug_file_ = find_debug_file(*file_, wanted.path);
     starts_ = file_->function_starts();
+    segments_ = file_->code_segments();
+    file_->append_plt_stubs(functions_);
     for (ElfFile* file : {file_.get(), debug_file_.get()}) {
       if (file == nullptr) continue;
       file->append_functions(functions_);
@@ -74,11 +67,19 @@ class FileSymbols {
     for (Symbol& symbol : chain) {
       const std::string mangled =
           symbol.name.empty() ? name_by_address(path, address) : plain_name(symbol.name);
-      symbol.name = demangle(mangled);
+      symbol.name = readable_name(mangled);
       if (symbol.name != mangled) symbol.system_name = mangled;
       symbol.module = path;
     }
     return chain;
+  }
+
+  std::vector<Symbol> find_at_offset(const std::string& path, uint64_t offset) {
+    for (const ElfFile::Segment& segment : segments_) {
+      const uint64_t within = offset - segment.offset;
+      if (within < segment.size) return find(path, segment.address + within);
+    }
+    return {};
   }
 
  private:
@@ -107,6 +108,7 @@ class FileSymbols {
   std::unique_ptr<DebugInfo> debug_info_;
   std::vector<ElfFile::Function> functions_;
   std::vector<uint64_t> starts_;
+  std::vector<ElfFile::Segment> segments_;
 };
 
 struct SymbolCache {
@@ -124,9 +126,8 @@ std::string cache_key(const NativeFile& file) {
          std::to_string(status.st_mtim.tv_nsec + status.st_size);
 }
 
-}  // namespace
-
-std::vector<Symbol> find_native_symbols(const NativeFile& file, uint64_t address) {
+std::vector<Symbol> look_up(const NativeFile& file, decltype(&FileSymbols::find) find,
+                            uint64_t place) {
   if (SymbolCache* none = nullptr; symbol_cache == nullptr) {
     auto* cache = new SymbolCache;
     if (!symbol_cache.compare_exchange_strong(none, cache)) delete cache;
@@ -134,14 +135,17 @@ std::vector<Symbol> find_native_symbols(const NativeFile& file, uint64_t address
   SymbolCache& cache = *symbol_cache;
   const std::lock_guard lock(cache.mutex);
   if (cache.files.size() > kMaxOpenFiles) cache.files.clear();
-  return cache.files.try_emplace(cache_key(file), file).first->second.find(file.path, address);
+  return (cache.files.try_emplace(cache_key(file), file).first->second.*find)(file.path, place);
 }
 
-std::string demangle(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, void (*)(void*)> readable(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), free);
-  return readable != nullptr ? readable.get() : name;
+}  // namespace
+
+std::vector<Symbol> find_native_symbols(const NativeFile& file, uint64_t address) {
+  return look_up(file, &FileSymbols::find, address);
+}
+
+std::vector<Symbol> find_native_symbols_at_offset(const NativeFile& file, uint64_t offset) {
+  return look_up(file, &FileSymbols::find_at_offset, offset);
 }
 
 void forget_native_symbols() { symbol_cache = nullptr; }

@@ -21,8 +21,8 @@ struct NativeFile {
 // is named for its start, as "libz.so.1+0x3f20". Files are read once, and shared by all callers.
 std::vector<Symbol> find_native_symbols(const NativeFile& file, uint64_t address);
 
-// Gives its argument back if that is not a mangled name.
-std::string demangle(const std::string& name);
+// The same for an offset in the file; none if that is not in an ELF file's code.
+std::vector<Symbol> find_native_symbols_at_offset(const NativeFile& file, uint64_t offset);
 
 // For a child after fork, whose parent may have been reading a file.
 void forget_native_symbols();

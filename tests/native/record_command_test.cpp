@@ -81,6 +81,10 @@ TEST_F(RecordCommand, NamesAndCrossesGeneratedCode) {
   EXPECT_THAT(milliseconds_under(profile(), {"main", "trampoline", "burn_200ms"}), about(200));
 }
 
+TEST_F(RecordCommand, NamesCodeThatAProgramMapsFromAFile) {
+  EXPECT_GT(milliseconds_under(record("native_work remapped"), {"count_down"}), 400);
+}
+
 TEST_F(RecordCommand, ShowsNodesFunctionsAmongNativeFrames) {
   if (run("which node").status != 0) GTEST_SKIP() << "no node";
   std::ofstream(path("a.js"))

@@ -72,12 +72,28 @@ static void generated_code(void) {
   printf("/tmp/perf-%d.map", getpid());
 }
 
+/* Self-contained, so that it runs at any address. */
+static __attribute__((noinline, noclone)) void count_down(void) {
+  for (volatile int i = 1000000; i > 0; --i) continue;
+}
+
+/* Runs count_down in a second mapping of this program's file, as V8 runs its built-in functions. */
+static void remapped_code(void) {
+  extern char __executable_start;
+  size_t offset = (char*)count_down - &__executable_start;
+  FILE* self = fopen("/proc/self/exe", "r");
+  char* copy = mmap(NULL, offset + 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(self), 0);
+  while (clock() < CLOCKS_PER_SEC / 2) ((void (*)(void))(copy + offset))();
+  sleep(1); /* Only a live process's mappings can be read. */
+}
+
 int main(int argc, char** argv) {
   const char* mode = argc > 1 ? argv[1] : "";
   if (strcmp(mode, "leaf") == 0) burn_100ms(NULL);
   if (strcmp(mode, "threads") == 0) threads();
   if (strcmp(mode, "children") == 0) return children(argv[0]);
   if (strcmp(mode, "generated") == 0) generated_code();
+  if (strcmp(mode, "remapped") == 0) remapped_code();
   if (strcmp(mode, "killed") == 0 && burn_200ms(NULL) == NULL) raise(SIGKILL);
   if (strcmp(mode, "forever") == 0) {
     alarm(120);

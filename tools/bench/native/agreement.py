@@ -46,7 +46,7 @@ def name_by_start(library: str, offset: int) -> str:
 def comparable(name: str) -> str:
     """Without the parameters, the version of a library, or a compiler's suffix for a copy."""
     name = re.sub(r"\.so[.\d]*", ".so", name.replace("(anonymous namespace)", "{anonymous}"))
-    return re.split(r"\(|@|\.(?:cold|part|isra|constprop)", name)[0]
+    return re.split(r"\(|@(?!plt)|\.(?:cold|part|isra|constprop)", name)[0]
 
 
 def perf_samples(data: Path) -> Counter[str]:

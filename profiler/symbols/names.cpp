@@ -1,0 +1,50 @@
+#include "profiler/symbols/names.hpp"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace cofactor::profiler {
+namespace {
+
+// The name starts after the last space that is outside all brackets and before the parameters.
+std::string_view without_result_type(std::string_view text) {
+  size_t start = 0;
+  int depth = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const std::string_view rest = text.substr(i);
+    if (depth == 0) {
+      const bool starts_word = i == start || text[i - 1] == ':';
+      if (starts_word ? rest.starts_with("operator") : text[i] == '(') return text.substr(start);
+      if (rest.starts_with(" (*") || rest.starts_with(" (&")) break;  // The type surrounds it.
+      if (text[i] == ' ') start = i + 1;
+    }
+    if (text[i] == '<' || text[i] == '(') ++depth;
+    if (text[i] == '>' || text[i] == ')') --depth;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string plain_name(std::string_view name) {
+  if (!name.ends_with("@plt")) name = name.substr(0, name.find('@'));
+  for (const char* suffix : {".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".llvm."}) {
+    name = name.substr(0, name.find(suffix));
+  }
+  return std::string(name);
+}
+
+std::string readable_name(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::string mangled = name.substr(0, name.find('@'));
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), free);
+  if (text == nullptr) return name;
+  const bool is_special = name.starts_with("_ZT") || name.starts_with("_ZG");  // "thunk to f()"
+  return std::string(is_special ? text.get() : without_result_type(text.get())) +
+         name.substr(mangled.size());
+}
+
+}  // namespace cofactor::profiler

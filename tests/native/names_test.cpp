@@ -1,0 +1,41 @@
+#include "profiler/symbols/names.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstdio>
+
+#include "profiler/symbols/native_symbols.hpp"
+
+namespace cofactor::profiler {
+namespace {
+
+TEST(NativeNames, StartWithTheFunctionNotItsResultType) {
+  EXPECT_EQ(readable_name("main"), "main");
+  EXPECT_EQ(readable_name("_Znot_mangled"), "_Znot_mangled");
+  EXPECT_EQ(readable_name("_ZNK1a1fEj"), "a::f(unsigned int) const");
+  EXPECT_EQ(readable_name("_Z1fIiESt4pairIT_jEv"), "f<int>()");
+  EXPECT_EQ(readable_name("_ZN12_GLOBAL__N_11fIiEEPKcv"), "(anonymous namespace)::f<int>()");
+  EXPECT_EQ(readable_name("_Z1fIiEDTplfp_fp_ET_"), "f<int>(int)");
+  EXPECT_EQ(readable_name("_ZlsIiEj1aT_"), "operator<< <int>(a, int)");
+  EXPECT_EQ(readable_name("_Znwm@plt"), "operator new(unsigned long)@plt");
+  EXPECT_EQ(readable_name("_Z1fIiEPFvvEv"), "void (*f<int>())()");
+  EXPECT_EQ(readable_name("_ZThn8_N1a1fEv"), "non-virtual thunk to a::f()");
+}
+
+TEST(NativeNames, DropVersionsAndMarksOfCopies) {
+  EXPECT_EQ(plain_name("memcpy@@GLIBC_2.14"), "memcpy");
+  EXPECT_EQ(plain_name("f.isra.0.cold"), "f");
+}
+
+TEST(NativeNames, AStubIsNamedAsObjdumpNamesIt) {
+  FILE* listing =
+      popen("objdump -d '" PROGRAMS_DIR "/native_work' | grep '^[0-9a-f]* <fork@plt>:'", "r");
+  unsigned long address = 0;
+  ASSERT_EQ(fscanf(listing, "%lx", &address), 1);
+  pclose(listing);
+  EXPECT_EQ(find_native_symbols({PROGRAMS_DIR "/native_work", ""}, address + 4)[0].name,
+            "fork@plt");
+}
+
+}  // namespace
+}  // namespace cofactor::profiler
