@@ -2,6 +2,10 @@
 # targets it links, and CheckLayers.cmake refuses the includes that would get round that.
 
 add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Wall> $<$<COMPILE_LANGUAGE:C,CXX>:-Wextra>)
+# In a unity batch GCC takes every source for a header, and so objects to its unnamed namespace.
+if(COFACTOR_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
+endif()
 
 add_custom_target(check_layers ALL
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_LIST_DIR}/CheckLayers.cmake
@@ -39,7 +43,8 @@ function(cofactor_test name)
   cofactor_layer_include_dir(tests include_dir)
   target_include_directories(${name} PRIVATE ${include_dir})
   target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock GTest::gtest_main)
-  target_compile_options(${name} PRIVATE -O1)
+  # GoogleTest's templates take far longer to optimize than to run.
+  target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${COFACTOR_UNITY} UNITY_BUILD_BATCH_SIZE 16)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 
