@@ -133,7 +133,7 @@ PRIVATE>
 :: report-thread-error ( error thread callstack -- )
     [
         flush [
-            "Error in thread " write thread id>> number>string write
+            "Error in thread " write thread "id" slot-named number>string write
             " (" write thread name>> dup string? [ brief ] unless write "):" print
             error callstack error-with-callstack.
         ] with-output>error

@@ -127,17 +127,18 @@ UNION: boolean t POSTPONE: f ;
 
 :: loop ( ... pred: ( ... -- ... ? ) -- ... ) pred call [ pred loop ] when ; inline recursive
 
+! These loop from the body on, since only there is the stack as high at each turn as at the end.
 :: while ( ..a pred: ( ..a -- ..b ? ) body: ( ..b -- ..a ) -- ..b )
-    pred call [ body call pred body while ] when ; inline recursive
+    pred call [ [ body call pred call ] loop ] when ; inline
 
 :: until ( ..a pred: ( ..a -- ..b ? ) body: ( ..b -- ..a ) -- ..b )
-    pred call [ body call pred body until ] unless ; inline recursive
+    pred call [ [ body call pred call not ] loop ] unless ; inline
 
 :: while* ( ..a pred: ( ..a -- ..b ? ) body: ( ..b ? -- ..a ) -- ..b )
-    pred call dup [ body call pred body while* ] [ drop ] if ; inline recursive
+    [ pred call dup ] body while drop ; inline
 
 :: until* ( ..a pred: ( ..a -- ..b ? ) body: ( ..b -- ..a ) -- ..b ? )
-    pred call dup [ drop body call pred body until* ] unless ; inline recursive
+    [ pred call dup ] [ drop body call ] until ; inline
 
 :: do ( pred body -- pred body ) body call pred body ; inline
 
