@@ -2,6 +2,8 @@
 linters. Every warning is an error. Run it as `tools/dev lint` or `tools/dev format`."""
 
 import argparse
+import functools
+import hashlib
 import json
 import os
 import re
@@ -39,6 +41,7 @@ def is_shell_script(path: Path) -> bool:
         return re.match(rb"#!.*\b(ba)?sh\b", file.readline(100)) is not None
 
 
+@functools.cache
 def reached_from(source: Path) -> set[Path]:
     """A translation unit and the project's files that it includes, at any depth."""
     seen: set[Path] = set()
@@ -54,10 +57,8 @@ def reached_from(source: Path) -> set[Path]:
     return seen
 
 
-def units_covering(files: list[Path], build_dir: Path) -> list[Path]:
-    """Translation units of the build (unity batches, by default) that between them read the files."""
-    commands = json.loads((build_dir / "compile_commands.json").read_text())
-    sources = sorted({Path(command["file"]) for command in commands})
+def units_covering(files: list[Path], sources: list[Path]) -> list[Path]:
+    """Those of the build's translation units that between them read the files, largest first."""
     reach = {source: reached_from(source.resolve()) for source in sources
              if source.suffix in (".c", ".cpp", ".cxx") and source.exists()}
     units: list[Path] = []
@@ -68,30 +69,45 @@ def units_covering(files: list[Path], build_dir: Path) -> list[Path]:
         if unit and file not in covered:
             units.append(unit)
             covered |= reach[unit]
+    for file in files:
+        if file not in covered and file.suffix in (".c", ".cpp"):
+            print(f"clang-tidy skips {file.relative_to(ROOT)}: this build leaves it out")
     return sorted(units, key=lambda unit: -len(reach[unit]))
 
 
-def write_single_commands(build_dir: Path) -> Path:
-    """A compilation database with one command a file, so that no file is checked twice."""
+def write_single_commands(build_dir: Path, folder: Path) -> dict[Path, str]:
+    """Writes a compilation database with one command a file, so that no file is checked twice."""
     commands = json.loads((build_dir / "compile_commands.json").read_text())
-    folder = build_dir / "lint"
-    folder.mkdir(exist_ok=True)
     single = {command["file"]: command for command in reversed(commands)}
     (folder / "compile_commands.json").write_text(json.dumps(list(single.values())))
-    return folder
+    return {Path(file): entry["command"] for file, entry in single.items()}
+
+
+def fingerprint(unit: Path, *settings: str) -> str:
+    """Changes with anything of the project's that could change what clang-tidy says of the unit."""
+    digest = hashlib.sha256("\0".join(settings).encode())
+    for path in [ROOT / ".clang-tidy", *sorted(reached_from(unit.resolve()))]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
 
 
 def run_tidy(files: list[Path], build_dir: Path, jobs: int) -> bool:
     folders = "proto|profiler|gpu|vm|tools|tests|examples|cmake"
     root, build = (re.sub(r"([][.^$*+?(){}|\\])", r"\\\1", str(path)) for path in (ROOT, build_dir))
     ours = f"^({root}|{build}/layers/[a-z]+)/({folders})/"
+    state = build_dir / "tidy"
+    state.mkdir(exist_ok=True)
+    commands = write_single_commands(build_dir, state)
     # Version 22 skips the system's headers, which makes it several times faster.
     command = [tool("clang-tidy-22", "clang-tidy"), "--quiet", f"--config-file={ROOT}/.clang-tidy",
-               f"-p={write_single_commands(build_dir)}", f"--header-filter={ours}",
+               f"-p={state}", f"--header-filter={ours}",
                "--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Qunused-arguments",
-               "--extra-arg=-Wno-ignored-optimization-argument"]
+               "--extra-arg=-ferror-limit=0", "--extra-arg=-Wno-ignored-optimization-argument"]
 
     def check(unit: Path) -> bool:
+        passed_before = state / fingerprint(unit, commands[unit], *command)
+        if passed_before.exists():
+            return True
         started = time.monotonic()
         result = subprocess.run([*command, unit], capture_output=True, text=True, check=False)
         name = os.path.relpath(unit, ROOT)
@@ -99,10 +115,12 @@ def run_tidy(files: list[Path], build_dir: Path, jobs: int) -> bool:
         if result.returncode != 0:
             print(re.sub(f"{build}/layers/[a-z]+/|{root}/", "", result.stdout) or result.stderr,
                   flush=True)
+        else:
+            passed_before.touch()
         return result.returncode == 0
 
     with ThreadPoolExecutor(jobs) as pool:
-        return all(list(pool.map(check, units_covering(files, build_dir))))
+        return all(list(pool.map(check, units_covering(files, sorted(commands)))))
 
 
 def succeeds(*command: str | Path) -> bool:
@@ -111,7 +129,7 @@ def succeeds(*command: str | Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/dev lint", description=__doc__)
-    parser.add_argument("--build-dir", type=Path, default=ROOT / "build")
+    parser.add_argument("--build-dir", type=Path, default=ROOT / "build-lint")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--format", action="store_true", help="rewrite the C++ and check nothing")
     parser.add_argument("paths", nargs="*", type=Path, default=[ROOT])
