@@ -14,6 +14,23 @@ endif()
 
 cofactor_library(cofactor_gpu_driver LAYER gpu GLOB driver/*.cpp LINK deps::fmt ${CMAKE_DL_LIBS})
 
+# NVRTC compiles kernels/ at run time, so their text goes into the binary.
+file(GLOB kernel_files CONFIGURE_DEPENDS kernels/*.cuh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_files})
+foreach(path IN LISTS kernel_files)
+  get_filename_component(name ${path} NAME)
+  file(READ ${path} text)
+  string(APPEND kernel_headers "      {\"cofactor/${name}\", R\"cuda(${text})cuda\"},\n")
+endforeach()
+configure_file(compiler/kernel_headers.cpp.in kernel_headers.cpp @ONLY)
+
+find_library(COFACTOR_LIB_sqlite3 NAMES libsqlite3.a sqlite3 REQUIRED)
+cofactor_library(cofactor_gpu LAYER gpu
+  GLOB api/*.cpp arrays/*.cpp compiler/*.cpp kmeans/*.cpp operations/*.cpp runtime/*.cpp
+       tuning/*.cpp
+  SOURCES ${CMAKE_CURRENT_BINARY_DIR}/kernel_headers.cpp
+  LINK cofactor_gpu_driver deps::zlib ${COFACTOR_LIB_sqlite3} m Threads::Threads)
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tracer/CMakeLists.txt)
   add_subdirectory(tracer)
 endif()

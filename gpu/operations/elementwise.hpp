@@ -1,0 +1,52 @@
+#pragma once
+
+#include "gpu/operations/signature.hpp"
+#include "gpu/operations/variants.hpp"
+
+namespace cofactor::gpu {
+
+struct ElementwiseVariant {
+  int rank = 1;
+  int width = 1;
+  int unroll = 1;
+  std::uint32_t splats = 0;
+  bool wide = false;
+  bool operator==(const ElementwiseVariant&) const = default;
+};
+
+struct ElementwisePlan {
+  // `lead` is the array whose memory order to follow, or Loop::kKeepOrder.
+  ElementwisePlan(const Dims& shape, Footprints arrays, int lead);
+
+  Loop loop;
+  ElementwiseVariant variant;
+  std::int64_t vectors = 0;
+  std::int64_t tail = 0;
+};
+
+// Runs C statements once for each element. They see each argument as a variable, and the element's
+// row-major index as `i`. The result is as if every input had been copied first.
+class Elementwise {
+ public:
+  Elementwise(const std::string& name, std::vector<Parameter> parameters, std::string expression,
+              std::string preamble = "", Options options = {});
+
+  void run(Stream& stream, Operands operands);
+  void run(Stream& stream, std::initializer_list<Operand> operands) {
+    run(stream, Operands(operands));
+  }
+
+  [[nodiscard]] const Signature& signature() const { return signature_; }
+  [[nodiscard]] Source source(const ElementwiseVariant& variant) const;
+
+ private:
+  Signature signature_;
+  std::string expression_;
+  std::string preamble_;
+  bool uses_index_;
+  int first_output_ = -1;
+  int outputs_ = 0;
+  Variants<ElementwiseVariant> variants_;
+};
+
+}  // namespace cofactor::gpu

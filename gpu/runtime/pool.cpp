@@ -1,0 +1,146 @@
+#include "gpu/runtime/pool.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "gpu/driver/shared_library.hpp"
+#include "gpu/runtime/device.hpp"
+
+namespace cofactor::gpu {
+namespace {
+
+constexpr std::size_t kSmallestBlock = 512;
+constexpr std::size_t kSlabBytes = std::size_t{2} << 20;
+constexpr std::size_t kLargestSharingBlock = kSlabBytes / 8;
+constexpr std::size_t kCoarsestRounding = std::size_t{16} << 20;
+
+struct Deferral {
+  std::size_t depth = 0;
+  std::vector<std::pair<Pool*, Block>> blocks;
+  std::vector<Pool*> trims;
+};
+
+Deferral& deferral() {
+  static auto& state = *new Deferral;
+  return state;
+}
+
+}  // namespace
+
+std::size_t size_class(std::size_t bytes) {
+  const std::size_t step = std::clamp(std::bit_floor(bytes) / 8, kSmallestBlock, kCoarsestRounding);
+  return (bytes + step - 1) & ~(step - 1);
+}
+
+Pool::Pool(Device& device) : device_(device), exact_(environment("COFACTOR_GPU_POOL") == "off") {}
+
+Block Pool::take(const Stream& stream, std::size_t bytes) {
+  if (!exact_) bytes = size_class(bytes);
+  const std::size_t home = stream.capturing() ? 0 : stream.number();
+  if (home >= free_.size()) free_.resize(home + 1);
+  Block block;
+  if (const auto list = free_[home].find(bytes);
+      list != free_[home].end() && !list->second.empty()) {
+    block = std::move(list->second.back());
+    list->second.pop_back();
+  } else {
+    block = carve(bytes);
+    block.home = home;
+  }
+  ++block.slab->blocks_in_use;
+  used_ += bytes;
+  return block;
+}
+
+void Pool::give_back(Block block) {
+  if (deferral().depth > 0) {
+    deferral().blocks.emplace_back(this, std::move(block));
+    return;
+  }
+  if (!block.users.empty()) {
+    std::swap(block.users, block.former_users);
+    block.users.clear();
+  }
+  --block.slab->blocks_in_use;
+  used_ -= block.bytes;
+  free_[block.home][block.bytes].push_back(std::move(block));
+}
+
+Block Pool::carve(std::size_t bytes) {
+  Slab* slab = open_slab_;
+  if (exact_ || bytes > kLargestSharingBlock) {
+    slab = &reserve(bytes, bytes);
+  } else if (slab == nullptr || slab->bytes - slab->carved < bytes) {
+    slab = open_slab_ = &reserve(kSlabBytes, bytes);
+  }
+  Block block;
+  block.address = slab->address + slab->carved;
+  block.bytes = bytes;
+  block.slab = slab;
+  slab->carved += bytes;
+  return block;
+}
+
+Slab& Pool::reserve(std::size_t wanted, std::size_t least) {
+  if (Slab* slab = try_reserve(wanted)) return *slab;
+  if (deferral().depth == 0) trim();
+  for (const std::size_t bytes : {wanted, least}) {
+    if (Slab* slab = try_reserve(bytes)) return *slab;
+  }
+  fail(ErrorKind::kOutOfMemory, "GPU {} has no room for {} bytes: {} are in use, of {}{}",
+       device_.index(), least, used_,
+       limit_ == 0 ? fmt::format("{}", device_.total_bytes()) : fmt::format("a limit of {}", limit_),
+       deferral().depth > 0 ? ", and frees are being deferred" : "");
+}
+
+Slab* Pool::try_reserve(std::size_t bytes) {
+  if (limit_ != 0 && reserved_ + bytes > limit_) return nullptr;
+  device_.activate();
+  cu::Address address = 0;
+  const cu::Result result = cu::driver().allocate(&address, bytes);
+  if (result == cu::kOutOfMemory) return nullptr;
+  cu::check(result, "allocating GPU memory", ErrorKind::kOutOfMemory);
+  reserved_ += bytes;
+  return &slabs_.emplace_back(Slab{address, bytes, 0, 0});
+}
+
+void Pool::trim() {
+  if (deferral().depth > 0) {
+    deferral().trims.push_back(this);
+    return;
+  }
+  // Freeing waits for the device, which would spoil a capture.
+  if (device_.capturing()) return;
+  device_.synchronize();
+  for (FreeLists& lists : free_) {
+    for (auto& [bytes, list] : lists) {
+      std::erase_if(list, [](const Block& block) { return block.slab->blocks_in_use == 0; });
+    }
+    std::erase_if(lists, [](const auto& entry) { return entry.second.empty(); });
+  }
+  slabs_.remove_if([this](const Slab& slab) {
+    if (slab.blocks_in_use > 0) return false;
+    if (&slab == open_slab_) open_slab_ = nullptr;
+    cu::driver().free(slab.address);
+    reserved_ -= slab.bytes;
+    return true;
+  });
+}
+
+std::size_t Pool::available_bytes() const {
+  const std::size_t on_device = device_.free_bytes() + (reserved_ - used_);
+  return limit_ == 0 ? on_device : std::min(on_device, limit_ - std::min(limit_, used_));
+}
+
+void Pool::begin_deferral() { ++deferral().depth; }
+
+void Pool::end_deferral() {
+  if (deferral().depth == 0) refuse("frees are not being deferred");
+  if (--deferral().depth > 0) return;
+  Deferral held = std::exchange(deferral(), {});
+  for (auto& [pool, block] : held.blocks) pool->give_back(std::move(block));
+  for (Pool* pool : held.trims) pool->trim();
+}
+
+}  // namespace cofactor::gpu
