@@ -2,9 +2,9 @@
  *
  * A function that returns cofactor_gpu_result gives a handle, a number or 0 if it succeeds. If it
  * fails it gives a negated cofactor_gpu_error, and cofactor_gpu_last_error() has the message.
- * A handle is a positive integer below 2^59 that is not reused, so a stale one is an error and never
- * a crash. Work is queued on `stream`, where 0 means the default stream of GPU 0. Any thread may
- * call; calls run one at a time. */
+ * A handle is a positive integer below 2^59 that is not reused, so a stale one is an error and
+ * never a crash. Work is queued on `stream`, where 0 means the default stream of GPU 0. Any thread
+ * may call; calls run one at a time. */
 #pragma once
 
 #include <stdint.h>
@@ -80,7 +80,8 @@ cofactor_gpu_result cofactor_gpu_end_deferral(void);
 
 cofactor_gpu_result cofactor_gpu_create_stream(cofactor_gpu_handle stream);
 cofactor_gpu_result cofactor_gpu_record_event(cofactor_gpu_handle stream);
-cofactor_gpu_result cofactor_gpu_follow_event(cofactor_gpu_handle stream, cofactor_gpu_handle event);
+cofactor_gpu_result cofactor_gpu_follow_event(cofactor_gpu_handle stream,
+                                              cofactor_gpu_handle event);
 cofactor_gpu_result cofactor_gpu_elapsed(cofactor_gpu_handle start, cofactor_gpu_handle end,
                                          double* seconds);
 /* 1 if the stream or event finishes within the time, or else 0. It naps if given over 5 ms. */
@@ -92,20 +93,24 @@ cofactor_gpu_result cofactor_gpu_replay(cofactor_gpu_handle stream, cofactor_gpu
 
 /* ---- Arrays. Types are numbered as in gpu/arrays/element_type.hpp. */
 
-cofactor_gpu_result cofactor_gpu_empty(cofactor_gpu_handle stream, int64_t type, const int64_t* shape,
-                                       int64_t rank);
+cofactor_gpu_result cofactor_gpu_empty(cofactor_gpu_handle stream, int64_t type,
+                                       const int64_t* shape, int64_t rank);
 /* `host` must stay valid, and in place, until cofactor_gpu_unmap. */
-cofactor_gpu_result cofactor_gpu_map(cofactor_gpu_handle stream, int64_t type, void* host, int64_t count);
+cofactor_gpu_result cofactor_gpu_map(cofactor_gpu_handle stream, int64_t type, void* host,
+                                     int64_t count);
 cofactor_gpu_result cofactor_gpu_unmap(cofactor_gpu_handle array);
 cofactor_gpu_result cofactor_gpu_type(cofactor_gpu_handle array);
 /* Fills in up to 16 extents and strides, and returns the rank. */
-cofactor_gpu_result cofactor_gpu_layout(cofactor_gpu_handle array, int64_t* shape, int64_t* strides);
+cofactor_gpu_result cofactor_gpu_layout(cofactor_gpu_handle array, int64_t* shape,
+                                        int64_t* strides);
 /* `ends` are two values: integers, or false for as far as the step leads. */
 cofactor_gpu_result cofactor_gpu_slice(cofactor_gpu_handle array, int64_t axis,
                                        const cofactor_gpu_value* ends, int64_t step);
 cofactor_gpu_result cofactor_gpu_index(cofactor_gpu_handle array, int64_t axis, int64_t index);
-cofactor_gpu_result cofactor_gpu_permute(cofactor_gpu_handle array, const int64_t* axes, int64_t rank);
-cofactor_gpu_result cofactor_gpu_broadcast(cofactor_gpu_handle array, const int64_t* shape, int64_t rank);
+cofactor_gpu_result cofactor_gpu_permute(cofactor_gpu_handle array, const int64_t* axes,
+                                         int64_t rank);
+cofactor_gpu_result cofactor_gpu_broadcast(cofactor_gpu_handle array, const int64_t* shape,
+                                           int64_t rank);
 cofactor_gpu_result cofactor_gpu_view(cofactor_gpu_handle array, int64_t type);
 cofactor_gpu_result cofactor_gpu_reshape(cofactor_gpu_handle stream, cofactor_gpu_handle array,
                                          const int64_t* shape, int64_t rank);
@@ -117,7 +122,10 @@ cofactor_gpu_result cofactor_gpu_download(cofactor_gpu_handle stream, cofactor_g
 cofactor_gpu_result cofactor_gpu_load_npy(cofactor_gpu_handle stream, const char* path);
 cofactor_gpu_result cofactor_gpu_save_npy(cofactor_gpu_handle stream, cofactor_gpu_handle array,
                                           const char* path);
-uint16_t cofactor_gpu_half_bits(double value);
+/* Writes one element of the type at `offset` bytes into `host`, or refuses a number that does not
+ * fit. */
+cofactor_gpu_result cofactor_gpu_encode(int64_t type, const cofactor_gpu_value* value, void* host,
+                                        int64_t offset);
 double cofactor_gpu_half_value(uint16_t bits);
 
 /* ---- Operations, numbered as in gpu/operations/ready_made.hpp and folds.hpp. Given an `output`
@@ -134,8 +142,10 @@ cofactor_gpu_result cofactor_gpu_apply(cofactor_gpu_handle stream, int64_t opera
                                        const cofactor_gpu_value* inputs, int64_t count,
                                        cofactor_gpu_handle output);
 cofactor_gpu_result cofactor_gpu_generate(cofactor_gpu_handle stream, cofactor_gpu_handle array,
-                                          int64_t fill, uint64_t seed, const cofactor_gpu_value* bounds);
-cofactor_gpu_result cofactor_gpu_matrix_product(cofactor_gpu_handle stream, cofactor_gpu_handle left,
+                                          int64_t fill, uint64_t seed,
+                                          const cofactor_gpu_value* bounds);
+cofactor_gpu_result cofactor_gpu_matrix_product(cofactor_gpu_handle stream,
+                                                cofactor_gpu_handle left,
                                                 cofactor_gpu_handle right);
 
 /* Options are bits: 1 broadcast, 2 pad shapes, 4 see halves as floats. Flags too: 1 read, 2 write,
@@ -145,14 +155,17 @@ cofactor_gpu_result cofactor_gpu_add_parameter(cofactor_gpu_handle signature, co
                                                int64_t type, int64_t flags);
 cofactor_gpu_result cofactor_gpu_create_elementwise(cofactor_gpu_handle signature, const char* name,
                                                     const char* expression, const char* preamble);
-cofactor_gpu_result cofactor_gpu_run_elementwise(cofactor_gpu_handle stream, cofactor_gpu_handle kernel,
-                                                 const cofactor_gpu_value* arguments, int64_t count);
+cofactor_gpu_result cofactor_gpu_run_elementwise(cofactor_gpu_handle stream,
+                                                 cofactor_gpu_handle kernel,
+                                                 const cofactor_gpu_value* arguments,
+                                                 int64_t count);
 cofactor_gpu_result cofactor_gpu_create_reduction(cofactor_gpu_handle signature, const char* name,
                                                   const char* map, const char* reduce,
                                                   const char* neutral, const char* preamble);
-cofactor_gpu_result cofactor_gpu_create_scan(const char* name, const char* combine, const char* preamble);
-/* `kernel` is a handle, or -1 less a ready-made fold's number. An `axis_count` of -1 means all axes,
- * or the flattened array. */
+cofactor_gpu_result cofactor_gpu_create_scan(const char* name, const char* combine,
+                                             const char* preamble);
+/* `kernel` is a handle, or -1 less a ready-made fold's number. An `axis_count` of -1 means all
+ * axes, or the flattened array. */
 cofactor_gpu_result cofactor_gpu_reduce(cofactor_gpu_handle stream, int64_t kernel,
                                         const cofactor_gpu_value* arguments, int64_t count,
                                         const int64_t* axes, int64_t axis_count, int64_t type,
@@ -163,13 +176,15 @@ cofactor_gpu_result cofactor_gpu_scan(cofactor_gpu_handle stream, int64_t kernel
 
 /* ---- Kernels in CUDA C++ */
 
-cofactor_gpu_result cofactor_gpu_compile(cofactor_gpu_handle stream, const char* source, const char* name);
+cofactor_gpu_result cofactor_gpu_compile(cofactor_gpu_handle stream, const char* source,
+                                         const char* name);
 /* `shape` is seven numbers: the grid, the block and the bytes of shared memory. */
 cofactor_gpu_result cofactor_gpu_launch(cofactor_gpu_handle stream, cofactor_gpu_handle kernel,
                                         const int64_t* shape, const cofactor_gpu_value* arguments,
                                         int64_t count);
 cofactor_gpu_result cofactor_gpu_occupancy(cofactor_gpu_handle stream, cofactor_gpu_handle kernel,
-                                           int64_t threads, int64_t shared_bytes, double* occupancy);
+                                           int64_t threads, int64_t shared_bytes,
+                                           double* occupancy);
 
 /* ---- Tuning. None of these needs a GPU. */
 
@@ -201,7 +216,8 @@ typedef struct cofactor_gpu_kmeans_progress {
   double seconds;
 } cofactor_gpu_kmeans_progress;
 
-cofactor_gpu_result cofactor_gpu_kmeans_start(cofactor_gpu_handle stream, cofactor_gpu_handle points,
+cofactor_gpu_result cofactor_gpu_kmeans_start(cofactor_gpu_handle stream,
+                                              cofactor_gpu_handle points,
                                               const cofactor_gpu_kmeans_settings* settings);
 /* 1 if it has queued more work, and 0 once it is done. */
 cofactor_gpu_result cofactor_gpu_kmeans_advance(cofactor_gpu_handle run,

@@ -60,13 +60,20 @@ Stream& stream_at(cofactor_gpu_handle handle) {
 
 Operand operand_from(const cofactor_gpu_value& value) {
   switch (value.kind) {
-    case COFACTOR_GPU_ARRAY: return array_at(value.integer);
-    case COFACTOR_GPU_BOOL: return Scalar::boolean(value.integer != 0);
-    case COFACTOR_GPU_SIGNED: return Scalar::integer(value.integer);
-    case COFACTOR_GPU_UNSIGNED: return Scalar::integer(static_cast<std::uint64_t>(value.integer));
-    case COFACTOR_GPU_REAL: return Scalar::real(value.re);
-    case COFACTOR_GPU_COMPLEX: return Scalar::complex(value.re, value.im);
-    default: refuse("an argument must be a GPU array or a number, not host memory");
+    case COFACTOR_GPU_ARRAY:
+      return array_at(value.integer);
+    case COFACTOR_GPU_BOOL:
+      return Scalar::boolean(value.integer != 0);
+    case COFACTOR_GPU_SIGNED:
+      return Scalar::integer(value.integer);
+    case COFACTOR_GPU_UNSIGNED:
+      return Scalar::integer(static_cast<std::uint64_t>(value.integer));
+    case COFACTOR_GPU_REAL:
+      return Scalar::real(value.re);
+    case COFACTOR_GPU_COMPLEX:
+      return Scalar::complex(value.re, value.im);
+    default:
+      refuse("an argument must be a GPU array or a number, not host memory");
   }
 }
 

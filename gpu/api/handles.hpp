@@ -32,8 +32,8 @@ class Handles {
  public:
   template <class... Objects>
   using ArrayOr = std::variant<std::monostate, Array, std::shared_ptr<Objects>...>;
-  using Object = ArrayOr<Stream, Capture, Event, Graph, DraftSignature, Elementwise, Reduction, Scan,
-                         UserKernel, TuningLog, kmeans::KMeans>;
+  using Object = ArrayOr<Stream, Capture, Event, Graph, DraftSignature, Elementwise, Reduction,
+                         Scan, UserKernel, TuningLog, kmeans::KMeans>;
 
   static Handles& all();
 
@@ -79,7 +79,9 @@ cofactor_gpu_handle make_handle(Arguments&&... arguments) {
   return Handles::all().add(std::make_shared<T>(std::forward<Arguments>(arguments)...));
 }
 
-inline cofactor_gpu_handle array_handle(Array array) { return Handles::all().add(std::move(array)); }
+inline cofactor_gpu_handle array_handle(Array array) {
+  return Handles::all().add(std::move(array));
+}
 inline Array& array_at(cofactor_gpu_handle handle) { return object_at<Array>(handle); }
 Stream& stream_at(cofactor_gpu_handle handle);
 

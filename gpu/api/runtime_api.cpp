@@ -7,16 +7,26 @@ namespace {
 
 std::int64_t property_of(Device& device, std::int64_t property) {
   switch (property) {
-    case COFACTOR_GPU_INDEX: return device.index();
-    case COFACTOR_GPU_ARCHITECTURE: return device.limits().architecture;
-    case COFACTOR_GPU_MULTIPROCESSORS: return device.limits().multiprocessors;
-    case COFACTOR_GPU_TOTAL_BYTES: return device.total_bytes();
-    case COFACTOR_GPU_FREE_BYTES: return device.free_bytes();
-    case COFACTOR_GPU_USED_BYTES: return device.pool().used_bytes();
-    case COFACTOR_GPU_RESERVED_BYTES: return device.pool().reserved_bytes();
-    case COFACTOR_GPU_KERNELS_COMPILED: return compile_counts().compiled;
-    case COFACTOR_GPU_KERNELS_READ_FROM_DISK: return compile_counts().read_from_disk;
-    default: refuse("there is no property number {}", property);
+    case COFACTOR_GPU_INDEX:
+      return device.index();
+    case COFACTOR_GPU_ARCHITECTURE:
+      return device.limits().architecture;
+    case COFACTOR_GPU_MULTIPROCESSORS:
+      return device.limits().multiprocessors;
+    case COFACTOR_GPU_TOTAL_BYTES:
+      return device.total_bytes();
+    case COFACTOR_GPU_FREE_BYTES:
+      return device.free_bytes();
+    case COFACTOR_GPU_USED_BYTES:
+      return device.pool().used_bytes();
+    case COFACTOR_GPU_RESERVED_BYTES:
+      return device.pool().reserved_bytes();
+    case COFACTOR_GPU_KERNELS_COMPILED:
+      return compile_counts().compiled;
+    case COFACTOR_GPU_KERNELS_READ_FROM_DISK:
+      return compile_counts().read_from_disk;
+    default:
+      refuse("there is no property number {}", property);
   }
 }
 
@@ -28,7 +38,8 @@ cofactor_gpu_result cofactor_gpu_device_count() { return guarded(Device::count);
 
 cofactor_gpu_result cofactor_gpu_default_stream(int64_t device) {
   return guarded([&] {
-    return Handles::all().add(std::shared_ptr<Stream>(&Device::get(device).default_stream(), [](Stream*) {}));
+    return Handles::all().add(
+        std::shared_ptr<Stream>(&Device::get(device).default_stream(), [](Stream*) {}));
   });
 }
 
@@ -37,7 +48,8 @@ cofactor_gpu_result cofactor_gpu_device_property(cofactor_gpu_handle stream, int
 }
 
 cofactor_gpu_result cofactor_gpu_device_name(cofactor_gpu_handle stream, char* name, int64_t size) {
-  return guarded([&] { return stream_at(stream).device().name().copy(name, std::max<int64_t>(size, 0)); });
+  return guarded(
+      [&] { return stream_at(stream).device().name().copy(name, std::max<int64_t>(size, 0)); });
 }
 
 cofactor_gpu_result cofactor_gpu_trim_pool(cofactor_gpu_handle stream) {
@@ -56,25 +68,30 @@ cofactor_gpu_result cofactor_gpu_begin_deferral() { return guarded(Pool::begin_d
 cofactor_gpu_result cofactor_gpu_end_deferral() { return guarded(Pool::end_deferral); }
 
 cofactor_gpu_result cofactor_gpu_create_stream(cofactor_gpu_handle stream) {
-  return guarded([&] { return Handles::all().add(stream_at(stream).device().borrow_stream(Stream::Role::kWork)); });
+  return guarded([&] {
+    return Handles::all().add(stream_at(stream).device().borrow_stream(Stream::Role::kWork));
+  });
 }
 
 cofactor_gpu_result cofactor_gpu_record_event(cofactor_gpu_handle stream) {
   return guarded([&] { return make_handle<Event>(stream_at(stream), true); });
 }
 
-cofactor_gpu_result cofactor_gpu_follow_event(cofactor_gpu_handle stream, cofactor_gpu_handle event) {
+cofactor_gpu_result cofactor_gpu_follow_event(cofactor_gpu_handle stream,
+                                              cofactor_gpu_handle event) {
   return guarded([&] { stream_at(stream).follow(object_at<Event>(event)); });
 }
 
-cofactor_gpu_result cofactor_gpu_elapsed(cofactor_gpu_handle start, cofactor_gpu_handle end, double* seconds) {
+cofactor_gpu_result cofactor_gpu_elapsed(cofactor_gpu_handle start, cofactor_gpu_handle end,
+                                         double* seconds) {
   return guarded([&] { *seconds = object_at<Event>(end).seconds_since(object_at<Event>(start)); });
 }
 
 cofactor_gpu_result cofactor_gpu_wait(cofactor_gpu_handle stream_or_event, int64_t microseconds) {
   return guarded([&] {
     const std::chrono::microseconds patience(microseconds);
-    const Event* event = stream_or_event == 0 ? nullptr : Handles::all().find<Event>(stream_or_event);
+    const Event* event =
+        stream_or_event == 0 ? nullptr : Handles::all().find<Event>(stream_or_event);
     return event != nullptr ? event->wait(patience) : stream_at(stream_or_event).wait(patience);
   });
 }
@@ -87,7 +104,8 @@ cofactor_gpu_result cofactor_gpu_begin_capture(cofactor_gpu_handle stream) {
 }
 
 cofactor_gpu_result cofactor_gpu_end_capture(cofactor_gpu_handle capture) {
-  return guarded([&] { return Handles::all().add(std::shared_ptr(object_at<Capture>(capture).finish())); });
+  return guarded(
+      [&] { return Handles::all().add(std::shared_ptr(object_at<Capture>(capture).finish())); });
 }
 
 cofactor_gpu_result cofactor_gpu_replay(cofactor_gpu_handle stream, cofactor_gpu_handle graph) {

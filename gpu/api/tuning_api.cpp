@@ -20,24 +20,32 @@ TuningLog::Value logged_value(const cofactor_gpu_value* value) {
 
 extern "C" {
 
-cofactor_gpu_result cofactor_gpu_shortlist(const double* occupancies, int64_t count, double slack, int64_t* plans) {
+cofactor_gpu_result cofactor_gpu_shortlist(const double* occupancies, int64_t count, double slack,
+                                           int64_t* plans) {
   return guarded([&] {
-    const std::vector<int> kept = shortlist_plans(std::span(occupancies, std::max<int64_t>(count, 0)), slack);
+    const std::vector<int> kept =
+        shortlist_plans(std::span(occupancies, std::max<int64_t>(count, 0)), slack);
     std::copy(kept.begin(), kept.end(), plans);
     return kept.size();
   });
 }
 
 cofactor_gpu_result cofactor_gpu_open_log(const char* path, const char* search, int64_t maximize) {
-  return guarded([&] { return make_handle<TuningLog>(text_from(path), text_from(search), maximize != 0); });
+  return guarded(
+      [&] { return make_handle<TuningLog>(text_from(path), text_from(search), maximize != 0); });
 }
 
-cofactor_gpu_result cofactor_gpu_log_plan(cofactor_gpu_handle log, const char* description, double occupancy, const cofactor_gpu_value* value) {
-  return guarded([&] { object_at<TuningLog>(log).add_plan(text_from(description), occupancy, logged_value(value)); });
+cofactor_gpu_result cofactor_gpu_log_plan(cofactor_gpu_handle log, const char* description,
+                                          double occupancy, const cofactor_gpu_value* value) {
+  return guarded([&] {
+    object_at<TuningLog>(log).add_plan(text_from(description), occupancy, logged_value(value));
+  });
 }
 
-cofactor_gpu_result cofactor_gpu_log_feature(cofactor_gpu_handle log, const char* name, const cofactor_gpu_value* value) {
-  return guarded([&] { object_at<TuningLog>(log).add_feature(text_from(name), logged_value(value)); });
+cofactor_gpu_result cofactor_gpu_log_feature(cofactor_gpu_handle log, const char* name,
+                                             const cofactor_gpu_value* value) {
+  return guarded(
+      [&] { object_at<TuningLog>(log).add_feature(text_from(name), logged_value(value)); });
 }
 }
 

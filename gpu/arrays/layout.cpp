@@ -79,7 +79,8 @@ std::string Dims::text() const {
 }
 
 int normalize_axis(std::int64_t axis, int rank) {
-  if (axis < -rank || axis >= rank) refuse("there is no axis {} in an array of rank {}", axis, rank);
+  if (axis < -rank || axis >= rank)
+    refuse("there is no axis {} in an array of rank {}", axis, rank);
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 

@@ -160,8 +160,9 @@ std::string npy_preface(const Layout& layout) {
   for (const std::int64_t extent : layout.shape) shape += fmt::format("{}, ", extent);
   if (!shape.empty()) shape.resize(shape.size() - (layout.rank() == 1 ? 1 : 2));
   const int size = size_of(layout.type);
-  std::string header = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
-                                   size == 1 ? '|' : '<', info(layout.type).npy_letter, size, shape);
+  std::string header =
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
+                  size == 1 ? '|' : '<', info(layout.type).npy_letter, size, shape);
   // The data starts at a multiple of 64 bytes.
   header.append(63 - (kNpyMagic.size() + 4 + header.size()) % 64, ' ');
   header += '\n';

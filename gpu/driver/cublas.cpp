@@ -56,12 +56,11 @@ void multiply(int device, cu::Stream stream, const Product& product) {
   Handle handle = api.handle_for(device);
   api.check(api.set_stream(handle, stream));
   api.check(api.set_workspace(handle, workspace, bytes));
-  api.check(api.multiply(handle, left.transposed, right.transposed, rows, columns, depth, one,
-                         left.address, type, left.pitch, left.step, right.address, type,
-                         right.pitch, right.step, kZero, output.address, type, output.pitch,
-                         output.step, count,
-                         type == kDouble || type == kComplexDouble ? kCompute64 : kCompute32,
-                         kDefaultAlgorithm));
+  api.check(api.multiply(
+      handle, left.transposed, right.transposed, rows, columns, depth, one, left.address, type,
+      left.pitch, left.step, right.address, type, right.pitch, right.step, kZero, output.address,
+      type, output.pitch, output.step, count,
+      type == kDouble || type == kComplexDouble ? kCompute64 : kCompute32, kDefaultAlgorithm));
 }
 
 }  // namespace cofactor::gpu::cublas

@@ -1,5 +1,5 @@
 // The part of the CUDA driver's interface that we use. It is declared here so that the build needs
-// no toolkit; tests/gpu/driver_abi_test.cpp checks the constants against cuda.h.
+// no toolkit; tests/gpu/toolkit/abi_test.cpp checks the constants against cuda.h.
 #pragma once
 
 #include <atomic>

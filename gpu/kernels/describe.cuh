@@ -26,7 +26,7 @@ CF_LETTER(double, 'f')
 
 // The size, then the letter, then whether it is a pointer.
 template <class T>
-constexpr int kCode = (sizeof(T) * 256 + kLetter<T>) * 2;
+constexpr int kCode = (sizeof(T) * 256 + kLetter<T>)*2;
 template <class T>
 constexpr int kCode<T*> = kLetter<T> == 'V' ? 'V' * 2 + 1 : kCode<T> + 1;
 template <class T>

@@ -20,7 +20,8 @@ extern "C" __global__ void __launch_bounds__(cf::kBlockThreads)
     const Index position = first + u * kBlockThreads;
     if (position >= Index(vectors)) break;
 #pragma unroll
-    for (int lane = 0; lane < kWidth; ++lane) items[u].apply(scalars, lane, position * kWidth + lane);
+    for (int lane = 0; lane < kWidth; ++lane)
+      items[u].apply(scalars, lane, position * kWidth + lane);
     items[u].store(data, offsets[u]);
   }
 

@@ -3,9 +3,9 @@
 
 namespace cf {
 
-// Clusters' sums are fixed-point integers of two words. Integer addition has no rounding, so atomics
-// give the same sums in any order, and a step need only move the points that changed cluster.
-// There may be several copies of the tables, to spread the atomics of a small problem.
+// Clusters' sums are fixed-point integers of two words. Integer addition has no rounding, so
+// atomics give the same sums in any order, and a step need only move the points that changed
+// cluster. There may be several copies of the tables, to spread the atomics of a small problem.
 struct Sums {
   uint64_t* high;  // By copy, cluster and feature.
   uint64_t* low;
@@ -57,13 +57,15 @@ extern "C" __global__ void __launch_bounds__(256)
       best[r] = kNoKey;
       loaded[r] = point_at(min(top + high + 16 * r, count - 1));
     }
-    for (int64_t left = blockIdx.y * kColumns; left < problem.clusters; left += gridDim.y * kColumns) {
+    for (int64_t left = blockIdx.y * kColumns; left < problem.clusters;
+         left += gridDim.y * kColumns) {
       float sums[8][4] = {};
       for (int start = 0; start < features; start += kDepth) {
         __syncthreads();
         if (start + low < features) {
 #pragma unroll
-          for (int r = 0; r < 8; ++r) xs[low][high + 16 * r] = problem.point(loaded[r])[start + low];
+          for (int r = 0; r < 8; ++r)
+            xs[low][high + 16 * r] = problem.point(loaded[r])[start + low];
 #pragma unroll
           for (int c = high; c < kColumns; c += 16) {
             cs[low][c] = problem.centroid(min(left + c, problem.clusters - 1))[start + low];
@@ -100,7 +102,8 @@ extern "C" __global__ void __launch_bounds__(256)
 }
 
 // Takes up the new labels. Each warp has `per_warp` points, at most 32.
-extern "C" __global__ void kmeans_move_points(cf::Problem problem, cf::Sums sums, int64_t per_warp) {
+extern "C" __global__ void kmeans_move_points(cf::Problem problem, cf::Sums sums,
+                                              int64_t per_warp) {
   using namespace cf;
   const int lane = threadIdx.x % 32;
   const int64_t warp = thread_in_grid() / 32, first = warp * per_warp, point = first + lane;

@@ -11,7 +11,8 @@ inline float threshold_for(const Screen& screen, int64_t point, float best, uint
   // From rounding x, rounding c, the tensor cores' truncating sums, and float32's last steps.
   const auto score_error = [&](float c, float c_error) {
     return (x_error * c + x * c_error + (screen.depth + 4) * 0x1p-22f * x * (c + c_error) +
-            0x1p-21f * c * c) * kRoundUp;
+            0x1p-21f * c * c) *
+           kRoundUp;
   };
   const float leader_error = score_error(sqrtf(2 * screen.centroids.half_squares[leader]),
                                          screen.centroids.errors[leader]);
@@ -92,7 +93,8 @@ extern "C" __global__ void kmeans_recheck(cf::Problem problem, cf::Screen screen
   using namespace cf;
   const int64_t listed = min(int64_t(problem.tallies[kListed]), screen.list_capacity);
   const int lane = threadIdx.x % 32;
-  for (int64_t place = thread_in_grid() / 32; place < listed; place += gridDim.x * blockDim.x / 32) {
+  for (int64_t place = thread_in_grid() / 32; place < listed;
+       place += gridDim.x * blockDim.x / 32) {
     const uint32_t point = screen.list[place], count = screen.candidate_counts[place];
     if (count > kMostCandidates) {
       if (lane == 0) screen.overflow[atomicAdd(problem.tallies + kOverflowed, 1ull)] = point;
@@ -101,7 +103,8 @@ extern "C" __global__ void kmeans_recheck(cf::Problem problem, cf::Screen screen
     uint64_t key = kNoKey;
     for (int slot = lane; slot < count; slot += 32) {
       const uint32_t cluster = screen.candidates[place * kMostCandidates + slot];
-      const float measured = distance(problem.point(point), problem.centroid(cluster), problem.features);
+      const float measured =
+          distance(problem.point(point), problem.centroid(cluster), problem.features);
       key = min(key, key_of(measured, cluster));
     }
     key = least_of_lanes(key, 32);

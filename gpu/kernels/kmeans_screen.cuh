@@ -28,10 +28,10 @@ struct Contest {
 
 struct Screen {
   Rounded points, centroids;
-  float* largest;      // The centroids' greatest half square, then their greatest error.
-  Contest* contests;   // By point and subset.
-  uint32_t* list;      // Points with two candidates in one subset, which need a second pass.
-  float* thresholds;   // This and the next two are by place in the list.
+  float* largest;     // The centroids' greatest half square, then their greatest error.
+  Contest* contests;  // By point and subset.
+  uint32_t* list;     // Points with two candidates in one subset, which need a second pass.
+  float* thresholds;  // This and the next two are by place in the list.
   uint32_t* candidate_counts;
   uint32_t* candidates;
   uint32_t* overflow;  // Points left to brute force.

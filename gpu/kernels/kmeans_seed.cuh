@@ -102,7 +102,8 @@ extern "C" __global__ void kmeans_draw(cf::Problem problem, int64_t cluster, int
     const int64_t stretches = (problem.count + stretch - 1) / stretch;
     const int64_t first = choose_by_weight(totals, stretches, share, true) * stretch;
     __syncthreads();
-    point = first + choose_by_weight(weights + first, min(stretch, problem.count - first), share, false);
+    point = first +
+            choose_by_weight(weights + first, min(stretch, problem.count - first), share, false);
   }
   for (int f = threadIdx.x; f < problem.features; f += kBlockThreads) {
     problem.centroid(cluster)[f] = problem.point(point)[f];

@@ -13,10 +13,14 @@ constexpr int kStageBytes = (kTileRows + kTileColumns) * kRowBytes;
 constexpr int kThreadRows = kWarpRows / 8;
 
 // Each row's 16-byte chunks are permuted so that eight rows' chunks fall in different banks.
-inline int chunk_offset(int row, int chunk) { return row * kRowBytes + (chunk ^ (row / 2 % 4)) * 16; }
+inline int chunk_offset(int row, int chunk) {
+  return row * kRowBytes + (chunk ^ (row / 2 % 4)) * 16;
+}
 
 // The row, in the block's tile, of a thread's `index`th point.
-inline int own_row(int index) { return threadIdx.x / 64 * kWarpRows + 8 * index + threadIdx.x % 32 / 4; }
+inline int own_row(int index) {
+  return threadIdx.x / 64 * kWarpRows + 8 * index + threadIdx.x % 32 / 4;
+}
 
 // Calls see(index, cluster, score) for the thread's points and subset, among `tiles` tiles of
 // centroids. point_at(row) names the block's points.
@@ -40,14 +44,16 @@ __forceinline__ void score_tiles(const Screen& screen, PointAt point_at, int fir
   int copied_depth = 0, tiles_to_copy = tiles, copied_stage = 0;
   const auto copy_next = [&] {
     if (tiles_to_copy > 0) {
-      const SharedAddress to = shared + copied_stage * kStageBytes + chunk_offset(copied_row, copied_chunk);
+      const SharedAddress to =
+          shared + copied_stage * kStageBytes + chunk_offset(copied_row, copied_chunk);
 #pragma unroll
       for (int r = 0; r < kTileRows / kRowsAtOnce; ++r) {
         copy_16_bytes_async(to + r * kRowsAtOnce * kRowBytes, point_rows[r] + copied_depth);
       }
 #pragma unroll
       for (int r = 0; r < kTileColumns; r += kRowsAtOnce) {
-        copy_16_bytes_async(to + (kTileRows + r) * kRowBytes, centroid_row + (r * depth + copied_depth));
+        copy_16_bytes_async(to + (kTileRows + r) * kRowBytes,
+                            centroid_row + (r * depth + copied_depth));
       }
     }
     commit_copies();
@@ -75,11 +81,14 @@ __forceinline__ void score_tiles(const Screen& screen, PointAt point_at, int fir
       for (int half = 0; half < 2; ++half) {
         unsigned a[kWarpRows / 16][4], b[kWarpColumns / 16][4];
         const int a_offset = chunk_offset(top + lane % 16, 2 * half + lane / 16);
-        const int b_offset = chunk_offset(kTileRows + left + lane % 8 + lane / 16 * 8, 2 * half + lane / 8 % 2);
+        const int b_offset =
+            chunk_offset(kTileRows + left + lane % 8 + lane / 16 * 8, 2 * half + lane / 8 % 2);
 #pragma unroll
-        for (int m = 0; m < kWarpRows / 16; ++m) load_matrices(a[m], from + a_offset + m * 16 * kRowBytes);
+        for (int m = 0; m < kWarpRows / 16; ++m)
+          load_matrices(a[m], from + a_offset + m * 16 * kRowBytes);
 #pragma unroll
-        for (int n = 0; n < kWarpColumns / 16; ++n) load_matrices(b[n], from + b_offset + n * 16 * kRowBytes);
+        for (int n = 0; n < kWarpColumns / 16; ++n)
+          load_matrices(b[n], from + b_offset + n * 16 * kRowBytes);
         if (half == 0) copy_next();
 #pragma unroll
         for (int m = 0; m < kWarpRows / 16; ++m) {
@@ -141,7 +150,8 @@ extern "C" __global__ void __launch_bounds__(cf::kThreads, cf::kLeastBlocks)
     kmeans_collect(cf::Problem problem, cf::Screen screen) {
   using namespace cf;
   const int listed = min(int64_t(problem.tallies[kListed]), screen.list_capacity);
-  const int share = (tiles_of(problem) + gridDim.y - 1) / gridDim.y, first_tile = blockIdx.y * share;
+  const int share = (tiles_of(problem) + gridDim.y - 1) / gridDim.y,
+            first_tile = blockIdx.y * share;
   const int tiles = min(share, tiles_of(problem) - first_tile);
   for (int top = blockIdx.x * kTileRows; top < listed && tiles > 0; top += gridDim.x * kTileRows) {
     float thresholds[kThreadRows];

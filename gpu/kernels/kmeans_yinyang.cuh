@@ -1,5 +1,5 @@
-// Yinyang (Ding, Zhao, Shen, Musuvathi and Mytkowicz). Centroids are put in groups. Each point has a
-// lower bound on its distance to each group, leaving out its own centroid, and one on all groups.
+// Yinyang (Ding, Zhao, Shen, Musuvathi and Mytkowicz). Centroids are put in groups. Each point has
+// a lower bound on its distance to each group, leaving out its own centroid, and one on all groups.
 // A bound is stored plus its group's total drift so far, so it need not be rewritten as centroids
 // move. Bounds round outward, and allow for distance()'s rounding, so no nearer centroid is missed.
 #include <cofactor/kmeans.cuh>
@@ -41,16 +41,19 @@ inline void search_group(const Problem& problem, const Groups& groups, int64_t p
                          uint32_t own, uint64_t& best) {
   const int lane = threadIdx.x % 32;
   uint64_t first = kNoKey, second = kNoKey;
-  for (uint32_t member = groups.starts[group] + lane; member < groups.starts[group + 1]; member += 32) {
+  for (uint32_t member = groups.starts[group] + lane; member < groups.starts[group + 1];
+       member += 32) {
     const uint32_t cluster = groups.members[member];
     if (cluster == own) continue;
-    const uint64_t key = key_of(distance_to_member(problem, groups, problem.point(point), member), cluster);
+    const uint64_t key =
+        key_of(distance_to_member(problem, groups, problem.point(point), member), cluster);
     second = min(second, max(first, key));
     first = min(first, key);
   }
   const auto store = [&](int where, uint64_t key) {
     const float bound = key == kNoKey ? INFINITY : at_least(distance_in(key), problem.features);
-    if (lane == 0) groups.bounds[point * (groups.count + 1) + where] = __fadd_rd(bound, groups.drift[where]);
+    if (lane == 0)
+      groups.bounds[point * (groups.count + 1) + where] = __fadd_rd(bound, groups.drift[where]);
   };
   const uint64_t nearest = least_of_lanes(first, 32);
   if (nearest > best) return store(group, nearest);
@@ -68,8 +71,10 @@ extern "C" __global__ void kmeans_measure_drift(cf::Problem problem, cf::Groups 
   if (member >= problem.clusters) return;
   const uint32_t cluster = groups.members[member];
   const float* centroid = problem.centroid(cluster);
-  const float moved = at_most(distance_to_member(problem, groups, centroid, member), problem.features);
-  for (int f = 0; f < problem.features; ++f) groups.sorted[f * problem.clusters + member] = centroid[f];
+  const float moved =
+      at_most(distance_to_member(problem, groups, centroid, member), problem.features);
+  for (int f = 0; f < problem.features; ++f)
+    groups.sorted[f * problem.clusters + member] = centroid[f];
   uint32_t* bits = reinterpret_cast<uint32_t*>(groups.step_drift);
   atomicMax(bits + groups.group_of[cluster], __float_as_uint(moved));
   atomicMax(bits + groups.count, __float_as_uint(moved));
@@ -83,7 +88,8 @@ extern "C" __global__ void kmeans_add_drift(cf::Groups groups) {
 }
 
 // A thread for each centroid and group: how near the group's other members come.
-extern "C" __global__ void kmeans_measure_gaps(cf::Problem problem, cf::Groups groups, float* gaps) {
+extern "C" __global__ void kmeans_measure_gaps(cf::Problem problem, cf::Groups groups,
+                                               float* gaps) {
   using namespace cf;
   const int64_t cluster = thread_in_grid() / groups.count, group = thread_in_grid() % groups.count;
   if (cluster >= problem.clusters) return;
@@ -102,8 +108,8 @@ extern "C" __global__ void kmeans_start_bounds(cf::Problem problem, cf::Groups g
   const int64_t point = thread_in_grid() / 32;
   if (point >= problem.count) return;
   const uint32_t own = problem.labels[point];
-  const float reach = at_most(distance(problem.point(point), problem.centroid(own), problem.features),
-                              problem.features);
+  const float reach = at_most(
+      distance(problem.point(point), problem.centroid(own), problem.features), problem.features);
   float* bounds = groups.bounds + point * (groups.count + 1);
   float least = INFINITY;
   for (int group = threadIdx.x % 32; group < groups.count; group += 32) {
@@ -135,7 +141,8 @@ extern "C" __global__ void kmeans_search(cf::Problem problem, cf::Groups groups)
   using namespace cf;
   const int lane = threadIdx.x % 32, count = groups.count;
   const int64_t listed = problem.tallies[kListed];
-  for (int64_t place = thread_in_grid() / 32; place < listed; place += gridDim.x * blockDim.x / 32) {
+  for (int64_t place = thread_in_grid() / 32; place < listed;
+       place += gridDim.x * blockDim.x / 32) {
     const int64_t point = groups.list[place];
     float* bounds = groups.bounds + point * (count + 1);
     const auto bound_of = [&](int group) {

@@ -115,18 +115,18 @@ struct alignas(2 * sizeof(T)) complex {
 typedef complex<float> complex64;
 typedef complex<double> complex128;
 
-#define CF_DEFINE_OPERATOR(op)                                                       \
-  template <class T>                                                                 \
-  typename cf::Only<cf::is_same<T, float16>, T>::type operator op(T a, T b) {        \
-    return float16(static_cast<float>(a) op static_cast<float>(b));                  \
-  }                                                                                  \
-  template <class T>                                                                 \
-  float16& operator op##=(float16& a, T b) {                                         \
-    return a = static_cast<float>(a) op b;                                           \
-  }                                                                                  \
-  template <class T>                                                                 \
-  complex<T>& operator op##=(complex<T>& a, cf::Itself<complex<T>> b) {              \
-    return a = a op b;                                                               \
+#define CF_DEFINE_OPERATOR(op)                                                \
+  template <class T>                                                          \
+  typename cf::Only<cf::is_same<T, float16>, T>::type operator op(T a, T b) { \
+    return float16(static_cast<float>(a) op static_cast<float>(b));           \
+  }                                                                           \
+  template <class T>                                                          \
+  float16& operator op##=(float16& a, T b) {                                  \
+    return a = static_cast<float>(a) op b;                                    \
+  }                                                                           \
+  template <class T>                                                          \
+  complex<T>& operator op##=(complex<T>& a, cf::Itself<complex<T>> b) {       \
+    return a = a op b;                                                        \
   }
 CF_DEFINE_OPERATOR(+)
 CF_DEFINE_OPERATOR(-)

@@ -33,8 +33,8 @@ __forceinline__ void combine_threads(Accumulator (&sums)[kWidth], int low, int h
     }
 #pragma unroll
     for (int w = 0; w < kResultWidth; ++w) {
-      sums[w] = cf_combine(sums[w], bit >= 32 ? exchanged[w][threadIdx.x ^ bit]
-                                              : shuffle_xor(sums[w], bit));
+      sums[w] = cf_combine(sums[w],
+                           bit >= 32 ? exchanged[w][threadIdx.x ^ bit] : shuffle_xor(sums[w], bit));
     }
   }
 }
@@ -137,7 +137,8 @@ extern "C" __global__ void __launch_bounds__(cf::kBlockThreads)
 #pragma unroll 4
     for (int other = lane; other < splits; other += lanes) {
 #pragma unroll
-      for (int w = 0; w < kResultWidth; ++w) sums[w] = cf_combine(sums[w], partials[other * slots][w]);
+      for (int w = 0; w < kResultWidth; ++w)
+        sums[w] = cf_combine(sums[w], partials[other * slots][w]);
     }
     combine_threads(sums, low, low * lanes);
   }

@@ -1,6 +1,6 @@
-// What the three scans share. Needs cf_combine and, in cf: Index, Input, Output, Accumulator, kRank,
-// kWidth and kUnroll. They keep the operands' order and need no neutral value: the zeros that pad
-// a line come after its end, where they reach nothing that is stored.
+// What the three scans share. Needs cf_combine and, in cf: Index, Input, Output, Accumulator,
+// kRank, kWidth and kUnroll. They keep the operands' order and need no neutral value: the zeros
+// that pad a line come after its end, where they reach nothing that is stored.
 
 namespace cf {
 
@@ -51,7 +51,8 @@ struct Line {
 
   template <bool Inside>
   __forceinline__ void load(Values& values, Index position) const {
-    if (Inside || position + kWidth <= length) return load_values(values, input, position * input_step);
+    if (Inside || position + kWidth <= length)
+      return load_values(values, input, position * input_step);
 #pragma unroll
     for (int w = 0; w < kWidth; ++w) {
       const bool present = w + 1 < kWidth && position + w < length;

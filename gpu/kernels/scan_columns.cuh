@@ -35,7 +35,8 @@ extern "C" __global__ void __launch_bounds__(cf::kThreads)
     Values values[kUnroll] = {};
 #pragma unroll
     for (int u = 0; u < kUnroll; ++u) {
-      if (u < present) load_values(values[u], plan.input, at[0] + (first + u) * Index(plan.input_step));
+      if (u < present)
+        load_values(values[u], plan.input, at[0] + (first + u) * Index(plan.input_step));
     }
     Vector<Accumulator, kWidth> own;
 #pragma unroll

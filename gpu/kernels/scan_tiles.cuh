@@ -1,10 +1,13 @@
 // A few long lines, in one pass by decoupled look-back (Merrill and Garland). Each block scans a
-// tile and publishes its total, then its running total once it has looked back. It finds the nearest
-// running total and folds the later tiles' totals onto it in order, so rounding never depends on
-// which tile that was. Also needs kWindow, the number of tiles that it looks back at.
+// tile and publishes its total, then its running total once it has looked back. It finds the
+// nearest running total and folds the later tiles' totals onto it in order, so rounding never
+// depends on which tile that was.
 #include <cofactor/scan.cuh>
 
 namespace cf {
+
+constexpr int kWindow = 64;  // The tiles that one look back covers.
+constexpr int kLeastBlocks = 2;
 
 enum Progress : uint32_t { kNothing, kTotal, kRunningTotal };
 

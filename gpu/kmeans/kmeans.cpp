@@ -85,9 +85,9 @@ KMeans::KMeans(Stream& stream, const Array& points, const Settings& settings, co
   const Array nearest = Array::empty(stream, Type::kUint64, {count});
   assign(stream, nearest, Scalar::integer(~std::uint64_t{0}));
   tallies_ = Array::empty(stream, Type::kUint8, {sizeof(Tallies)});
-  problem_ = {points_.use_on(stream),  centroids_.use_on(stream), labels_.use_on(stream),
+  problem_ = {points_.use_on(stream),   centroids_.use_on(stream), labels_.use_on(stream),
               workspace_.keep(nearest), tallies_.use_on(stream),   count,
-              points.shape[1],         settings.clusters};
+              points.shape[1],          settings.clusters};
   allocate_sums(extent);
   if (settings.start == Start::kRandom) seed_at_random(stream, problem_, settings.seed);
   if (settings.start == Start::kPlusPlus) {
@@ -100,7 +100,8 @@ KMeans::~KMeans() = default;
 
 void KMeans::allocate_sums(const Survey& survey) {
   // Each word leaves room for every point to be added to it.
-  const int bits = 62 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(problem_.count)));
+  const int bits =
+      62 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(problem_.count)));
   std::vector<double> scales;
   for (std::int64_t feature = 0; feature < problem_.features; ++feature) {
     const float largest = std::max(-survey.least[feature], survey.greatest[feature]);
@@ -118,13 +119,15 @@ void KMeans::allocate_sums(const Survey& survey) {
 }
 
 void KMeans::try_tensor_cores(const Survey& survey) {
-  const bool pays = problem_.features >= kFewestScreenedFeatures &&
-                    problem_.clusters >= kFewestScreenedClusters &&
-                    1.0 * problem_.count * problem_.clusters * problem_.features >= kLeastScreenedWork;
-  const bool wanted = settings_.method == Method::kTensorCores ||
-                      (settings_.method == Method::kFastest && pays);
+  const bool pays =
+      problem_.features >= kFewestScreenedFeatures &&
+      problem_.clusters >= kFewestScreenedClusters &&
+      1.0 * problem_.count * problem_.clusters * problem_.features >= kLeastScreenedWork;
+  const bool wanted =
+      settings_.method == Method::kTensorCores || (settings_.method == Method::kFastest && pays);
   if (wanted && stream_.device().limits().architecture >= TensorScreen::kLeastArchitecture) {
-    unless_out_of_memory([&] { screen_ = std::make_unique<TensorScreen>(stream_, problem_, survey); });
+    unless_out_of_memory(
+        [&] { screen_ = std::make_unique<TensorScreen>(stream_, problem_, survey); });
   }
 }
 
@@ -173,8 +176,9 @@ void KMeans::assign_by_brute_force(cu::Address list) {
   const std::int64_t columns = divide_up(problem_.clusters, 64);
   // A list is usually short, so its centroids are shared out.
   const Extent3 grid =
-      list != 0 ? Extent3{std::min(rows, kernel.resident_blocks()), std::min<std::int64_t>(columns, 8)}
-                : Extent3{rows, std::min(columns, divide_up(4 * kernel.resident_blocks(), rows))};
+      list != 0
+          ? Extent3{std::min(rows, kernel.resident_blocks()), std::min<std::int64_t>(columns, 8)}
+          : Extent3{rows, std::min(columns, divide_up(4 * kernel.resident_blocks(), rows))};
   kernel.launch(stream_, {grid, {kBlockThreads}}, problem_, list,
                 problem_.tallies + offsetof(Tallies, overflowed));
 }
@@ -236,7 +240,8 @@ double KMeans::cost() const {
   const Array distances = Array::empty(stream_, Type::kFloat32, {problem_.count});
   (*kernels_)[kOwnDistances].launch(stream_, in_threads(problem_.count), problem_,
                                     distances.use_on(stream_));
-  return downloaded<double>(stream_, reduce(stream_, Fold::kSum, distances, {}, {Type::kFloat64}))[0];
+  return downloaded<double>(stream_,
+                            reduce(stream_, Fold::kSum, distances, {}, {Type::kFloat64}))[0];
 }
 
 }  // namespace cofactor::gpu::kmeans

@@ -47,7 +47,8 @@ void check_settings(const Settings& settings, const Layout& points, const Layout
 class KMeans {
  public:
   // `start` holds the centroids for Start::kGiven.
-  KMeans(Stream& stream, const Array& points, const Settings& settings, const Array* start = nullptr);
+  KMeans(Stream& stream, const Array& points, const Settings& settings,
+         const Array* start = nullptr);
   ~KMeans();
 
   // Waits for the piece that is queued, and queues the next. False once there is none.

@@ -17,8 +17,8 @@ namespace {
   const std::int64_t row = index / rows.shape[1];
   const std::int64_t feature = index % rows.shape[1];
   const float value = downloaded<float>(stream, rows.with(rows.indexed(0, row)))[feature];
-  refuse("k-means: {} {} has {} at feature {}", what, row, std::isnan(value) ? "NaN" : "an infinity",
-         feature);
+  refuse("k-means: {} {} has {} at feature {}", what, row,
+         std::isnan(value) ? "NaN" : "an infinity", feature);
 }
 
 void widen_survey(Stream& stream, Survey& survey, const Array& rows, const char* what) {
@@ -55,7 +55,8 @@ Survey survey(Stream& stream, const Array& points, const Array* start) {
 
 Source kernels_source(const char* file, std::initializer_list<const char*> names,
                       const std::string& definitions) {
-  Source source{fmt::format("namespace cf {{ {} }}\n#include <cofactor/{}>\n", definitions, file), {}};
+  Source source{fmt::format("namespace cf {{ {} }}\n#include <cofactor/{}>\n", definitions, file),
+                {}};
   for (const char* name : names) source.kernels.push_back(fmt::format("&kmeans_{}", name));
   return source;
 }

@@ -35,8 +35,12 @@ class Workspace {
   explicit Workspace(Stream& stream) : stream_(stream) {}
 
   cu::Address keep(Array array) { return arrays_.emplace_back(std::move(array)).use_on(stream_); }
-  cu::Address empty(Type type, const Dims& shape) { return keep(Array::empty(stream_, type, shape)); }
-  cu::Address zeros(Type type, const Dims& shape) { return keep(Array::zeros(stream_, type, shape)); }
+  cu::Address empty(Type type, const Dims& shape) {
+    return keep(Array::empty(stream_, type, shape));
+  }
+  cu::Address zeros(Type type, const Dims& shape) {
+    return keep(Array::zeros(stream_, type, shape));
+  }
 
   template <class T>
   cu::Address copy_of(Type type, const std::vector<T>& values) {

@@ -54,7 +54,8 @@ std::int64_t WeightedSeeding::advance() {
                               drawn_ - 1, stretch_, lanes, weights_, totals_);
     }
     const double share = static_cast<double>(random_() >> 11) * 0x1p-53;
-    kernels_[kDraw].launch(stream_, in_blocks(1), problem_, drawn_, stretch_, weights_, totals_, share);
+    kernels_[kDraw].launch(stream_, in_blocks(1), problem_, drawn_, stretch_, weights_, totals_,
+                           share);
   }
   return drawn_;
 }

@@ -1,5 +1,4 @@
 #include "gpu/kmeans/tensor_screen.hpp"
-#include "gpu/operations/knob.hpp"
 
 #include <cmath>
 #include <map>
@@ -48,7 +47,9 @@ LaunchShape TilePlan::launch_shape(const Extent3& grid) const {
   return {grid, {64 * warps_down}, stages * (rows() + kTileColumns) * kTileDepth * 2};
 }
 
-Source recheck_source() { return kernels_source("kmeans_recheck.cuh", {"round", "decide", "recheck"}); }
+Source recheck_source() {
+  return kernels_source("kmeans_recheck.cuh", {"round", "decide", "recheck"});
+}
 
 TensorScreen::TensorScreen(Stream& stream, const Problem& problem, const Survey& survey)
     : stream_(stream),
@@ -93,7 +94,6 @@ void TensorScreen::screen_points(const TilePlan& plan, std::int64_t count) {
 
 // The labels are the same under every plan, so timing cannot change a result.
 const TilePlan& TensorScreen::choose_plan() {
-  if (knob(13, 0)) return kTilePlans[knob(13, 0) - 1];
   static auto& chosen = *new std::map<std::pair<int, std::int64_t>, int>;
   const std::pair key(stream_.device().index(), screen_.depth);
   if (1.0 * problem_.count * problem_.clusters * screen_.depth < kWorthTuning) return kTilePlans[0];
@@ -123,7 +123,8 @@ cu::Address TensorScreen::assign() {
   load_kernels(stream_.device(), plan_->source())[kCollect].launch(
       stream_, plan_->launch_shape(grid), problem_, screen_);
   Kernel& recheck = kernels_[kRecheck];
-  recheck.launch(stream_, in_blocks(std::min(recheck.resident_blocks(), divide_up(problem_.count, 8))),
+  recheck.launch(stream_,
+                 in_blocks(std::min(recheck.resident_blocks(), divide_up(problem_.count, 8))),
                  problem_, screen_);
   return screen_.overflow;
 }

@@ -15,7 +15,8 @@ Source yinyang_source() {
 }
 
 std::int64_t yinyang_groups(const Problem& problem, double fraction, std::size_t bytes) {
-  // Each group takes a float for every point and cluster. Two more go to the overall bound and list.
+  // Each group takes a float for every point and cluster. Two more go to the overall bound and
+  // list.
   const auto floats = static_cast<std::int64_t>(bytes / sizeof(float));
   const std::int64_t affordable = floats / (problem.count + problem.clusters) - 2;
   // The nudge is for products such as 0.29 x 100, which falls just short of 29.
@@ -50,7 +51,8 @@ Yinyang::Yinyang(Stream& stream, const Problem& problem, const std::vector<std::
   kernels_[kMeasureDrift].launch(stream, in_threads(problem.clusters), problem, groups_);
   stream.zero(groups_.step_drift, (groups + 1) * sizeof(float));
   const Array gaps = Array::empty(stream, Type::kFloat32, {problem.clusters, groups});
-  kernels_[kMeasureGaps].launch(stream, in_threads(gaps.count()), problem, groups_, gaps.use_on(stream));
+  kernels_[kMeasureGaps].launch(stream, in_threads(gaps.count()), problem, groups_,
+                                gaps.use_on(stream));
   kernels_[kStartBounds].launch(stream, in_threads(32 * problem.count), problem, groups_,
                                 gaps.use_on(stream));
 }
@@ -60,7 +62,8 @@ void Yinyang::assign() {
   kernels_[kAddDrift].launch(stream_, in_threads(groups_.count + 1), groups_);
   kernels_[kFilter].launch(stream_, in_threads(problem_.count), problem_, groups_);
   Kernel& search = kernels_[kSearch];
-  search.launch(stream_, in_blocks(std::min(search.resident_blocks(), divide_up(problem_.count, 8))),
+  search.launch(stream_,
+                in_blocks(std::min(search.resident_blocks(), divide_up(problem_.count, 8))),
                 problem_, groups_);
 }
 

@@ -1,8 +1,6 @@
 #include "gpu/operations/elementwise.hpp"
-#include "gpu/operations/knob.hpp"
 
 namespace cofactor::gpu {
-int g_knobs[32];
 
 ElementwisePlan::ElementwisePlan(const Dims& shape, Footprints arrays, int lead)
     : loop(shape, all_axes(shape.size()), arrays, lead) {
@@ -13,7 +11,7 @@ ElementwisePlan::ElementwisePlan(const Dims& shape, Footprints arrays, int lead)
   if (width > 1 && (loop.rank() == 1 || loop.extent(0) % width == 0) &&
       loop.allows_vectors(width, arrays)) {
     variant.width = width;
-    variant.unroll = arrays.size() > 6 ? 1 : knob(0, 2);
+    variant.unroll = arrays.size() > 6 ? 1 : 2;
     variant.splats = loop.splats(static_cast<int>(arrays.size()));
     tail = loop.vectorize(width);
   }
@@ -41,8 +39,12 @@ Source Elementwise::source(const ElementwiseVariant& variant) const {
       fmt::format("using Index = {};\nconstexpr int kRank = {}, kWidth = {}, kUnroll = {};\n{}",
                   index_type(variant.wide), variant.rank, variant.width, variant.unroll,
                   signature_.definitions("cf_expression", uses_index_, variant.splats));
-  const std::string head = fmt::format("void cf_expression({})", signature_.declaration(uses_index_));
-  return GeneratedKernel{signature_.owner(), "elementwise.cuh", definitions, preamble_,
+  const std::string head =
+      fmt::format("void cf_expression({})", signature_.declaration(uses_index_));
+  return GeneratedKernel{signature_.owner(),
+                         "elementwise.cuh",
+                         definitions,
+                         preamble_,
                          {{head, "expression", expression_, false}}}
       .source();
 }
@@ -54,7 +56,8 @@ void Elementwise::run(Stream& stream, Operands operands) {
   if (shape.product() == 0) return;
   const ElementwisePlan plan(shape, bound.footprints(),
                              uses_index_ ? Loop::kKeepOrder : first_output_);
-  Kernel& kernel = variants_.get(stream.device(), plan.variant, [&] { return source(plan.variant); });
+  Kernel& kernel =
+      variants_.get(stream.device(), plan.variant, [&] { return source(plan.variant); });
   const void* arguments[] = {bound.pointers, plan.loop.kernel_argument(), bound.scalars,
                              &plan.vectors, &plan.tail};
   kernel.launch_with(stream, in_threads(divide_up(plan.vectors, plan.variant.unroll)),

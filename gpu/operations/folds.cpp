@@ -61,9 +61,15 @@ Array reduce(Stream& stream, Fold fold, const Array& input, const std::optional<
   if (recipe.orders && input.count() == 0) refuse_empty_extreme(fold, input, axes);
   auto& reduction = reductions[static_cast<int>(fold)][static_cast<int>(input.type)];
   if (!reduction) {
-    reduction = std::make_unique<Reduction>(ReductionSpec{
-        fmt::format("{}_{}", recipe.name, name_of(input.type)), {{"x", input.type, kRead}}, "x",
-        recipe.combine, recipe.neutral, "", {}, fold == Fold::kMean});
+    reduction = std::make_unique<Reduction>(
+        ReductionSpec{fmt::format("{}_{}", recipe.name, name_of(input.type)),
+                      {{"x", input.type, kRead}},
+                      "x",
+                      recipe.combine,
+                      recipe.neutral,
+                      "",
+                      {},
+                      fold == Fold::kMean});
   }
   const Operand operand(input);
   return reduction->run(stream, Operands(&operand, 1), axes, typed);
@@ -75,7 +81,8 @@ Array scan(Stream& stream, Fold fold, const Array& input, std::optional<std::int
   if (fold == Fold::kMean) refuse("there is no cumulative mean");
   const FoldRecipe& recipe = recipe_of(fold);
   auto& scan = scans[static_cast<int>(fold)];
-  if (!scan) scan = std::make_unique<Scan>(fmt::format("cumulative_{}", recipe.name), recipe.combine);
+  if (!scan)
+    scan = std::make_unique<Scan>(fmt::format("cumulative_{}", recipe.name), recipe.combine);
   return scan->run(stream, input, axis, typed_destination(fold, input.type, destination));
 }
 

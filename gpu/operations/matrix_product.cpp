@@ -46,7 +46,10 @@ void multiply_by_reduction(Stream& stream, const Array& left, const Array& right
   static auto& reductions = *new std::map<Type, Reduction>;
   const Type type = output.type;
   const ReductionSpec spec{fmt::format("matrix_product_{}", name_of(type)),
-                           {{"x", type, kRead}, {"y", type, kRead}}, "x * y", "a + b", "0"};
+                           {{"x", type, kRead}, {"y", type, kRead}},
+                           "x * y",
+                           "a + b",
+                           "0"};
   const Array rows = with_unit_axis(left, 3);
   const Array columns = with_unit_axis(right, 1);
   const Operand operands[] = {rows, columns};
@@ -79,10 +82,16 @@ void multiply_with_cublas(Stream& stream, Array left, Array right, Array output)
   // cuBLAS is column-major, so it is given the transposed product, with the factors swapped.
   const cublas::Product product{
       kDataTypes[static_cast<int>(output.type) - static_cast<int>(Type::kFloat16)],
-      static_cast<int>(output.shape[2]), static_cast<int>(output.shape[1]),
-      static_cast<int>(left.shape[2]), static_cast<int>(output.shape[0]),
-      describe_stack(stream, right), describe_stack(stream, left), describe_stack(stream, output),
-      one, workspace->use_on(stream), kBlasWorkspaceBytes};
+      static_cast<int>(output.shape[2]),
+      static_cast<int>(output.shape[1]),
+      static_cast<int>(left.shape[2]),
+      static_cast<int>(output.shape[0]),
+      describe_stack(stream, right),
+      describe_stack(stream, left),
+      describe_stack(stream, output),
+      one,
+      workspace->use_on(stream),
+      kBlasWorkspaceBytes};
   stream.device().activate();
   cublas::multiply(stream.device().index(), stream.handle(), product);
 }

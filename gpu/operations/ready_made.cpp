@@ -155,7 +155,8 @@ OperationTypes operation_types(Operation operation, Operands inputs) {
     refuse("{} takes {} inputs, not {}", recipe.name, recipe.arity, inputs.size());
   }
   Type type = common_type(operation, inputs);
-  if (kind_of(type) > recipe.highest) refuse("{} is not defined for {}", recipe.name, name_of(type));
+  if (kind_of(type) > recipe.highest)
+    refuse("{} is not defined for {}", recipe.name, name_of(type));
   if (recipe.result == Result::kFloating && kind_of(type) < Kind::kReal) type = Type::kFloat64;
   if (type == Type::kBool && !recipe.takes_bool) type = Type::kInt8;
   if (recipe.result == Result::kTruth) return {type, Type::kBool};
@@ -232,7 +233,8 @@ void fill_between(Stream& stream, const Array& array, const Scalar& low, const S
     refuse("random integers cannot fill an array of {}", name_of(array.type));
   }
   if (low.whole > high.whole) refuse("there is no integer from {} to {}", low.whole, high.whole);
-  generate(stream, array, "between", "cf::between(cf::philox(seed, i), low, high)", seed, low, high);
+  generate(stream, array, "between", "cf::between(cf::philox(seed, i), low, high)", seed, low,
+           high);
 }
 
 void upload(Stream& stream, const Array& array, const void* host) {

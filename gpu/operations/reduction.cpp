@@ -1,5 +1,4 @@
 #include "gpu/operations/reduction.hpp"
-#include "gpu/operations/knob.hpp"
 
 #include <bit>
 #include <cstdlib>
@@ -54,8 +53,14 @@ ReductionPlan::ReductionPlan(const Dims& shape, AxisSet axes, Footprints arrays,
   const auto spacing = [&](const Loop& loop) {
     return static_cast<std::uint64_t>(std::abs(loop.stride(0, lead)) - 1);
   };
-  variant = {kept.rank(), reduced.rank(), 1, 8, 0, spacing(kept) < spacing(reduced),
-             needs_wide_index(kept.reach() + reduced.reach()), output};
+  variant = {kept.rank(),
+             reduced.rank(),
+             1,
+             8,
+             0,
+             spacing(kept) < spacing(reduced),
+             needs_wide_index(kept.reach() + reduced.reach()),
+             output};
 
   const Footprints inputs = without_output(arrays);
   const auto count = static_cast<int>(inputs.size());
@@ -68,7 +73,7 @@ ReductionPlan::ReductionPlan(const Dims& shape, AxisSet axes, Footprints arrays,
       along.allows_vectors(width, inputs) &&
       across.keeps_alignment(width, count, along.splats(count))) {
     variant.width = width;
-    variant.unroll = knob(1, 4);
+    variant.unroll = 4;
     variant.splats = along.splats(count);
     tail = along.vectorize(width);
   }
@@ -82,15 +87,14 @@ void ReductionPlan::spread(std::int64_t resident_blocks) {
   const int filling_bits = bits_to_cover(resident_blocks * kBlockThreads / 2 / results, kBlockBits);
   if (variant.columns) {
     // Neighbouring threads keep a warp's worth of columns, if there are as many.
-    const int most = kBlockBits - bits_to_cover(results, knob(2, kWarpBits));
+    const int most = kBlockBits - bits_to_cover(results, kWarpBits);
     lane_bits = std::min({useful_bits, filling_bits, most});
   } else {
     lane_bits = std::min(useful_bits, std::max(filling_bits, kWarpBits));
   }
-  if (knob(3, 0)) lane_bits = knob(3, 0) - 1;
   groups = divide_up(results, kBlockThreads >> lane_bits);
   // A split is worth its second stage only if it has several rounds of its own.
-  splits = std::min(resident_blocks * knob(4, 1) / groups, (rounds >> lane_bits) / 4);
+  splits = std::min(resident_blocks / groups, (rounds >> lane_bits) / 4);
   splits = groups > Stream::kCounters ? 1 : std::max<std::int64_t>(splits, 1);
 }
 
@@ -160,13 +164,20 @@ void Reduction::launch(Stream& stream, const BoundOperands& bound, const Dims& s
 
   const int result_width = variant.columns ? variant.width : 1;
   const std::int64_t length = plan.reduced.positions();
-  ReductionArguments call{plan.kept.positions(), length, plan.tail,
-                          length * (variant.width / result_width) + plan.tail, plan.lane_bits,
-                          plan.splits, bound.footprints().back().address, 0, 0};
+  ReductionArguments call{plan.kept.positions(),
+                          length,
+                          plan.tail,
+                          length * (variant.width / result_width) + plan.tail,
+                          plan.lane_bits,
+                          plan.splits,
+                          bound.footprints().back().address,
+                          0,
+                          0};
   Array partials;
   if (plan.splits > 1) {
-    partials = Array::empty(stream, widen_half(output),
-                            {plan.groups, plan.splits, kBlockThreads >> plan.lane_bits, result_width});
+    partials =
+        Array::empty(stream, widen_half(output),
+                     {plan.groups, plan.splits, kBlockThreads >> plan.lane_bits, result_width});
     call.partials = partials.use_on(stream);
     call.arrivals = stream.counters();
   }

@@ -1,5 +1,4 @@
 #include "gpu/operations/scan.hpp"
-#include "gpu/operations/knob.hpp"
 
 #include <cstdlib>
 
@@ -41,7 +40,8 @@ ScanPlan::ScanPlan(const Dims& shape, int axis, Footprints arrays, Type input, T
 
   if (lines.extent(0) > 1 && std::abs(lines.stride(0, 1)) < output_step) {
     if (aligned && lines.splats(2) == 0 && lines.extent(0) % width == 0 &&
-        lines.allows_vectors(width, arrays) && input_step % width == 0 && output_step % width == 0) {
+        lines.allows_vectors(width, arrays) && input_step % width == 0 &&
+        output_step % width == 0) {
       variant.width = std::min(width, 4);
       lines.vectorize(variant.width);
     }
@@ -61,15 +61,16 @@ ScanPlan::ScanPlan(const Dims& shape, int axis, Footprints arrays, Type input, T
 
 void ScanPlan::plan_columns(const DeviceLimits& limits) {
   variant.method = ScanMethod::kColumns;
-  variant.unroll = knob(5, 8);
+  variant.unroll = 8;
   const std::int64_t columns = lines.positions();
   const std::int64_t rounds = divide_up(length, variant.unroll);
-  lane_bits = std::min(bits_to_cover(rounds, 5), bits_to_cover(limits.resident_threads() / 4 / columns, 5));
-  if (knob(6, 0)) lane_bits = knob(6, 0) - 1;
+  lane_bits =
+      std::min(bits_to_cover(rounds, 5), bits_to_cover(limits.resident_threads() / 4 / columns, 5));
   grid.x = divide_up(columns, variant.threads >> lane_bits);
   // Pieces cost a second reading of the input, so they must add much parallelism.
   const std::int64_t round_length = std::int64_t{variant.unroll} << lane_bits;
-  const std::int64_t wanted = std::min(8 * limits.multiprocessors / grid.x, length / round_length / 4);
+  const std::int64_t wanted =
+      std::min(8 * limits.multiprocessors / grid.x, length / round_length / 4);
   if (wanted < 8) return;
   piece_length = divide_up(divide_up(length, wanted), round_length) * round_length;
   grid.y = pieces = divide_up(length, piece_length);
@@ -77,17 +78,15 @@ void ScanPlan::plan_columns(const DeviceLimits& limits) {
 
 void ScanPlan::plan_rows() {
   variant.method = ScanMethod::kRows;
-  variant.unroll = knob(7, 4);
-  lane_bits = bits_to_cover(divide_up(length, 2 * variant.width), knob(8, 5));
+  variant.unroll = 4;
+  lane_bits = bits_to_cover(divide_up(length, 2 * variant.width), 5);
   grid.x = divide_up(lines.positions(), variant.threads >> lane_bits);
 }
 
 void ScanPlan::plan_tiles() {
   variant.method = ScanMethod::kTiles;
-  variant.unroll = knob(9, 16);
-  variant.threads = knob(10, 256);
-  variant.window = knob(11, 64);
-  variant.least = knob(12, 2);
+  variant.unroll = 16;
+  variant.threads = 256;
   piece_length = std::int64_t{variant.threads} * variant.unroll * variant.width;
   pieces = divide_up(length, piece_length);
   grid = {pieces, lines.positions()};
@@ -103,11 +102,14 @@ Source Scan::source(const ScanVariant& variant) const {
   const char* accumulator = info(widen_half(variant.output)).c_name;
   const std::string definitions = fmt::format(
       "using Index = {};\nusing Input = {};\nusing Output = {};\nusing Accumulator = {};\n"
-      "constexpr int kRank = {}, kWidth = {}, kUnroll = {}, kThreads = {}, kWindow = {}, kLeastBlocks = {};\n",
+      "constexpr int kRank = {}, kWidth = {}, kUnroll = {}, kThreads = {};\n",
       index_type(variant.wide), info(variant.input).c_name, info(variant.output).c_name,
-      accumulator, variant.rank, variant.width, variant.unroll, variant.threads, variant.window, variant.least);
+      accumulator, variant.rank, variant.width, variant.unroll, variant.threads);
   const std::string head = fmt::format("{0} cf_combine(const {0} a, const {0} b)", accumulator);
-  return GeneratedKernel{name_, kFiles[static_cast<int>(variant.method)], definitions, preamble_,
+  return GeneratedKernel{name_,
+                         kFiles[static_cast<int>(variant.method)],
+                         definitions,
+                         preamble_,
                          {{head, "operator", combine_}}}
       .source();
 }
@@ -154,9 +156,16 @@ void Scan::run_along(Stream& stream, const Array& input, int axis, const Array& 
   const ScanPlan plan(input.shape, axis, arrays, input.type, output.type, stream.device().limits());
   const ScanVariant& variant = plan.variant;
   Kernel& kernel = variants_.get(stream.device(), variant, [&] { return source(variant); });
-  ScanArguments call{arrays[0].address, arrays[1].address, plan.lines.positions(), plan.length,
-                     arrays[0].strides[axis], arrays[1].strides[axis], plan.lane_bits,
-                     plan.piece_length, plan.pieces, 0};
+  ScanArguments call{arrays[0].address,
+                     arrays[1].address,
+                     plan.lines.positions(),
+                     plan.length,
+                     arrays[0].strides[axis],
+                     arrays[1].strides[axis],
+                     plan.lane_bits,
+                     plan.piece_length,
+                     plan.pieces,
+                     0};
   const auto launch = [&](const Extent3& grid, const ScanArguments& call) {
     const void* arguments[] = {plan.lines.kernel_argument(), &call};
     kernel.launch_with(stream, {grid, {variant.threads}}, const_cast<void**>(arguments));

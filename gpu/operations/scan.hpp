@@ -13,8 +13,6 @@ struct ScanVariant {
   int width = 1;
   int unroll = 1;
   int threads = kBlockThreads;
-  int window = 0;
-  int least = 0;
   bool wide = false;
   Type input = Type::kFloat32;
   Type output = Type::kFloat32;

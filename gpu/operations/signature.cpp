@@ -68,8 +68,8 @@ Dims Signature::common_shape(Operands operands) const {
       cause = "they do not broadcast";
     } else if (own.size() != shape.size() && !options_.pad_shapes) {
       cause = "padding of shapes is off";
-    } else if (!options_.broadcast && (both->product() != own.product() ||
-                                       both->product() != shape.product())) {
+    } else if (!options_.broadcast &&
+               (both->product() != own.product() || both->product() != shape.product())) {
       cause = "broadcasting is off";
     }
     if (cause != nullptr) {

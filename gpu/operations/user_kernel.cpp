@@ -15,9 +15,9 @@ bool may_point_at(Type declared, Type held) {
 }  // namespace
 
 Source UserKernel::source_for(const std::string& text, const std::string& name) {
-  return {fmt::format("#include <cofactor/describe.cuh>\n#line 1 \"source\"\n{}\n", text),
-          {"&" + name,
-           fmt::format("&cf_describe::probe<decltype(cf_describe::codes_of(&{}))>", name)}};
+  return {
+      fmt::format("#include <cofactor/describe.cuh>\n#line 1 \"source\"\n{}\n", text),
+      {"&" + name, fmt::format("&cf_describe::probe<decltype(cf_describe::codes_of(&{}))>", name)}};
 }
 
 std::vector<KernelParameter> UserKernel::parameters_in(const std::string& symbol) {
@@ -32,7 +32,8 @@ std::vector<KernelParameter> UserKernel::parameters_in(const std::string& symbol
     parameter.size = parameter.pointer ? sizeof(cu::Address) : code / 512;
     for (int number = 0; number < kTypeCount; ++number) {
       const TypeInfo& type = kTypeInfo[number];
-      if (type.npy_letter == code / 2 % 256 && type.size == code / 512) parameter.type = Type(number);
+      if (type.npy_letter == code / 2 % 256 && type.size == code / 512)
+        parameter.type = Type(number);
     }
   }
   return parameters;

@@ -19,9 +19,10 @@ Source GeneratedKernel::source() const {
       "#line 1 \"preamble\"\n{}\n\n",
       definitions, name, header, preamble);
   for (const UserFunction& function : functions) {
-    text += fmt::format("#line 1 \"arguments\"\n__forceinline__ {} {{{{ {}\n#line 1 \"{}\"\n{}\n{};}}}}\n",
-                        function.head, function.returns ? "return cf::convert<cf::Accumulator>(" : "", function.label,
-                        function.text, function.returns ? ")" : "");
+    text += fmt::format(
+        "#line 1 \"arguments\"\n__forceinline__ {} {{{{ {}\n#line 1 \"{}\"\n{}\n{};}}}}\n",
+        function.head, function.returns ? "return cf::convert<cf::Accumulator>(" : "",
+        function.label, function.text, function.returns ? ")" : "");
   }
   return {text, {fmt::format("&{}_kernel", name)}};
 }

@@ -88,10 +88,11 @@ Slab& Pool::reserve(std::size_t wanted, std::size_t least) {
   for (const std::size_t bytes : {wanted, least}) {
     if (Slab* slab = try_reserve(bytes)) return *slab;
   }
-  fail(ErrorKind::kOutOfMemory, "GPU {} has no room for {} bytes: {} are in use, of {}{}",
-       device_.index(), least, used_,
-       limit_ == 0 ? fmt::format("{}", device_.total_bytes()) : fmt::format("a limit of {}", limit_),
-       deferral().depth > 0 ? ", and frees are being deferred" : "");
+  fail(
+      ErrorKind::kOutOfMemory, "GPU {} has no room for {} bytes: {} are in use, of {}{}",
+      device_.index(), least, used_,
+      limit_ == 0 ? fmt::format("{}", device_.total_bytes()) : fmt::format("a limit of {}", limit_),
+      deferral().depth > 0 ? ", and frees are being deferred" : "");
 }
 
 Slab* Pool::try_reserve(std::size_t bytes) {

@@ -10,7 +10,7 @@ struct sqlite3;
 
 namespace cofactor::gpu {
 
-// Adds one search to an SQLite file; docs/gpu-arrays.md gives the schema. Each row is committed as
+// Adds one search to an SQLite file; docs/gpu.md gives the schema. Each row is committed as
 // it is added, so a search that is cut short keeps what it measured. Throws kFileError.
 class TuningLog {
  public:

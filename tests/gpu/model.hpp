@@ -24,12 +24,14 @@ inline Indices unravel(std::int64_t flat, const Dims& shape) {
 // An axis of extent 1 ignores its index.
 inline std::int64_t ravel(const Indices& index, const Dims& shape) {
   std::int64_t flat = 0;
-  for (int axis = 0; axis < shape.size(); ++axis) flat = flat * shape[axis] + index[axis] % shape[axis];
+  for (int axis = 0; axis < shape.size(); ++axis)
+    flat = flat * shape[axis] + index[axis] % shape[axis];
   return flat;
 }
 
 struct ModelView {
-  explicit ModelView(const Layout& dense) : layout(dense), shape(dense.shape), places(dense.count()) {
+  explicit ModelView(const Layout& dense)
+      : layout(dense), shape(dense.shape), places(dense.count()) {
     std::iota(places.begin(), places.end(), 0);
   }
 
@@ -67,7 +69,8 @@ struct ModelView {
 
   void take(int axis, std::int64_t position) {
     layout = layout.indexed(axis, position - shape[axis]);
-    remap(shape.without(axis), [&](Indices& index) { index.insert(index.begin() + axis, position); });
+    remap(shape.without(axis),
+          [&](Indices& index) { index.insert(index.begin() + axis, position); });
   }
 
   // Splits the axis, or merges it with the next, if that needs no copy.

@@ -66,7 +66,8 @@ class Chains : public OnGpu, public testing::WithParamInterface<int> {
       output.at(flat) = a.at(flat) + b.at(ravel(unravel(flat, a.view.shape), b.view.shape));
     }
     const Array inputs[] = {a.array(), b.array()};
-    apply_into(stream(), Operation::kAdd, std::vector<Operand>{inputs[0], inputs[1]}, output.array());
+    apply_into(stream(), Operation::kAdd, std::vector<Operand>{inputs[0], inputs[1]},
+               output.array());
     ASSERT_TRUE(read(output.base) == output.contents) << "add";
   }
 
@@ -96,7 +97,8 @@ class Chains : public OnGpu, public testing::WithParamInterface<int> {
     for (std::int64_t flat = 0; flat < shape.product(); ++flat) {
       Indices index = unravel(flat, shape);
       const bool starts = flat_scan ? flat == 0 : index[axis]-- == 0;
-      output.at(flat) = input.at(flat) + (starts ? 0 : output.at(flat_scan ? flat - 1 : ravel(index, shape)));
+      output.at(flat) =
+          input.at(flat) + (starts ? 0 : output.at(flat_scan ? flat - 1 : ravel(index, shape)));
     }
     const Array target = output.array();
     scan(stream(), Fold::kSum, input.array(), flat_scan ? std::nullopt : std::optional(axis),

@@ -18,8 +18,10 @@ class Elements : public OnGpu {};
 
 TEST_F(Elements, AnExpressionSeesArraysScalarsItsIndexAndItsPreamble) {
   Elementwise kernel("blend",
-                     {{"y", Type::kFloat32, kRead | kWrite}, {"a", Type::kFloat32, kScalar},
-                      {"x", Type::kInt16, kRead}, {"place", Type::kInt32, kWrite}},
+                     {{"y", Type::kFloat32, kRead | kWrite},
+                      {"a", Type::kFloat32, kScalar},
+                      {"x", Type::kInt16, kRead},
+                      {"place", Type::kInt32, kWrite}},
                      "y += a * twice(x); place = i", "int twice(int x) { return 2 * x; }");
   const Array y = counting(Type::kFloat32, {2, 3});
   const Array places = Array::empty(stream(), Type::kInt32, {3, 2});
@@ -76,7 +78,8 @@ TEST_F(Elements, IntegerArithmeticIsDefinedEverywhere) {
   EXPECT_EQ(read(compute(kQuotient, {a, b})), (Numbers{3, -3, 0, -2147483648.0, 0, 0}));
   EXPECT_EQ(read(compute(kModulo, {a, b})), (Numbers{1, -1, 0, 0, -1, 2}));
   EXPECT_EQ(read(compute(kPower, {a, b})), (Numbers{49, 49, 1, 0, -1, 1024}));
-  EXPECT_EQ(read(compute(kDivide, {b, Scalar::integer(4)})), (Numbers{0.5, 0.5, 0, -0.25, -0.75, 2.5}));
+  EXPECT_EQ(read(compute(kDivide, {b, Scalar::integer(4)})),
+            (Numbers{0.5, 0.5, 0, -0.25, -0.75, 2.5}));
   EXPECT_EQ(read(compute(kAbs, {b})), (Numbers{2, 2, 0, 1, 3, 10}));
   EXPECT_EQ(read(compute(kXor, {compute(kNot, {b}), compute(kOr, {b, compute(kAnd, {a, b})})})),
             Numbers(6, -1));
@@ -101,10 +104,11 @@ TEST_F(Elements, ComplexFunctionsMatchTheHosts) {
   const Array a = Array::empty(stream(), Type::kComplex128, {1});
   assign(stream(), a, Scalar::complex(z.real(), z.imag()));
   const std::pair<Operation, Complex> cases[] = {
-      {kMultiply, z * w},  {kDivide, z / w},      {kPower, std::pow(z, w)}, {kSubtract, z - w},
-      {kSqrt, sqrt(z)},    {kExp, exp(z)},        {kLog, log(z)},           {kSin, sin(z)},
-      {kCos, cos(z)},      {kTanh, tanh(z)},      {kConjugate, conj(z)},    {kNegate, -z},
-      {kAbs, abs(z)},      {kRealPart, z.real()}, {kImaginaryPart, z.imag()}};
+      {kMultiply, z * w}, {kDivide, z / w},      {kPower, std::pow(z, w)},
+      {kSubtract, z - w}, {kSqrt, sqrt(z)},      {kExp, exp(z)},
+      {kLog, log(z)},     {kSin, sin(z)},        {kCos, cos(z)},
+      {kTanh, tanh(z)},   {kConjugate, conj(z)}, {kNegate, -z},
+      {kAbs, abs(z)},     {kRealPart, z.real()}, {kImaginaryPart, z.imag()}};
   for (const auto& [operation, expected] : cases) {
     const Operand inputs[] = {a, Scalar::complex(w.real(), w.imag())};
     Numbers parts = read(apply(stream(), operation, Operands(inputs, arity(operation))));
@@ -119,7 +123,8 @@ TEST_F(Elements, ComparisonsChooseAndNanSpreads) {
   const Scalar two = Scalar::integer(2);
   EXPECT_EQ(read(compute(kWhere, {compute(kGreater, {a, two}), a, two})), (Numbers{2, 5, 2}));
   EXPECT_EQ(read(compute(kIsNan, {a})), (Numbers{0, 0, 1}));
-  EXPECT_THAT(read(compute(kMinimum, {two, a})), Pointwise(NanSensitiveDoubleEq(), Numbers{1, 2, NAN}));
+  EXPECT_THAT(read(compute(kMinimum, {two, a})),
+              Pointwise(NanSensitiveDoubleEq(), Numbers{1, 2, NAN}));
   EXPECT_EQ(read(compute(kLess, {vector_of(Type::kUint8, {0, 255}), Scalar::integer(300)})),
             (Numbers{1, 1}));
   EXPECT_REFUSED("300 does not fit in uint8",

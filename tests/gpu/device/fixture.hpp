@@ -38,7 +38,8 @@ class OnGpu : public testing::Test {
     std::vector<char> bytes(array.bytes());
     for (std::int64_t index = 0; index < array.count(); ++index) {
       const double value = values.at(index);
-      (kind_of(type) >= Kind::kReal ? Scalar::real(value) : Scalar::integer(static_cast<__int128>(value)))
+      (kind_of(type) >= Kind::kReal ? Scalar::real(value)
+                                    : Scalar::integer(static_cast<__int128>(value)))
           .encode(type, &bytes[index * size_of(type)], "a test's value");
     }
     upload(stream(), array, bytes.data());
@@ -69,21 +70,31 @@ class OnGpu : public testing::Test {
       return Numbers(values.begin(), values.end());
     };
     switch (part_type(array.type)) {
-      case Type::kInt8: return widened(std::int8_t{});
-      case Type::kInt16: return widened(std::int16_t{});
-      case Type::kUint16: return widened(std::uint16_t{});
-      case Type::kInt32: return widened(std::int32_t{});
-      case Type::kUint32: return widened(std::uint32_t{});
-      case Type::kInt64: return widened(std::int64_t{});
-      case Type::kUint64: return widened(std::uint64_t{});
-      case Type::kFloat32: return widened(float{});
-      case Type::kFloat64: return widened(double{});
+      case Type::kInt8:
+        return widened(std::int8_t{});
+      case Type::kInt16:
+        return widened(std::int16_t{});
+      case Type::kUint16:
+        return widened(std::uint16_t{});
+      case Type::kInt32:
+        return widened(std::int32_t{});
+      case Type::kUint32:
+        return widened(std::uint32_t{});
+      case Type::kInt64:
+        return widened(std::int64_t{});
+      case Type::kUint64:
+        return widened(std::uint64_t{});
+      case Type::kFloat32:
+        return widened(float{});
+      case Type::kFloat64:
+        return widened(double{});
       case Type::kFloat16: {
         Numbers values = widened(std::uint16_t{});
         for (double& value : values) value = half_to_double(static_cast<std::uint16_t>(value));
         return values;
       }
-      default: return widened(std::uint8_t{});
+      default:
+        return widened(std::uint8_t{});
     }
   }
 

@@ -18,9 +18,13 @@ class Folds : public OnGpu {
 };
 
 TEST_F(Folds, AReductionMapsSeveralArrays) {
-  Reduction distance({"distance",
-                      {{"x", Type::kFloat32, kRead}, {"y", Type::kFloat32, kRead}, {"w", Type::kFloat32, kScalar}},
-                      "w * square(x - y)", "a + b", "0", "float square(float x) { return x * x; }"});
+  Reduction distance(
+      {"distance",
+       {{"x", Type::kFloat32, kRead}, {"y", Type::kFloat32, kRead}, {"w", Type::kFloat32, kScalar}},
+       "w * square(x - y)",
+       "a + b",
+       "0",
+       "float square(float x) { return x * x; }"});
   const Array rows = counting(Type::kFloat32, {2, 3});
   const Array origin = vector_of(Type::kFloat32, {0, 1, 0});
   const Operand operands[] = {rows, origin, Scalar::integer(2)};
@@ -35,10 +39,12 @@ TEST_F(Folds, ExtremesAndProducts) {
   EXPECT_EQ(read(reduce(stream(), Fold::kMaximum, bytes)), Numbers{-3});
   EXPECT_EQ(read(reduce(stream(), Fold::kProduct, bytes)), Numbers{-38400});
   EXPECT_EQ(read(scan(stream(), Fold::kProduct, bytes)), (Numbers{-128, 12800, -38400}));
-  EXPECT_EQ(read(reduce(stream(), Fold::kMinimum, vector_of(Type::kUint32, {4294967295, 4e9}))), Numbers{4e9});
+  EXPECT_EQ(read(reduce(stream(), Fold::kMinimum, vector_of(Type::kUint32, {4294967295, 4e9}))),
+            Numbers{4e9});
   EXPECT_EQ(read(reduce(stream(), Fold::kMaximum, vector_of(Type::kBool, {0, 0}))), Numbers{0});
   EXPECT_EQ(read(reduce(stream(), Fold::kMinimum, vector_of(Type::kBool, {1, 1}))), Numbers{1});
-  EXPECT_TRUE(std::isnan(read(reduce(stream(), Fold::kMinimum, vector_of(Type::kFloat32, {1, NAN, 0})))[0]));
+  EXPECT_TRUE(std::isnan(
+      read(reduce(stream(), Fold::kMinimum, vector_of(Type::kFloat32, {1, NAN, 0})))[0]));
   EXPECT_EQ(read(reduce(stream(), Fold::kMean, counting(Type::kComplex128, {5}))), (Numbers{2, 0}));
 }
 
@@ -82,7 +88,8 @@ TEST_F(Folds, AnOutputMayOverlapItsInput) {
   const std::int64_t side = emulated() ? 64 : 1024;
   for (const int axis : {0, 1}) {
     const Array square = counting(Type::kFloat64, {side, side});
-    for (const Array& alias : {square, square.with(square.transposed()), cut(square, axis, {{}, {}, -1})}) {
+    for (const Array& alias :
+         {square, square.with(square.transposed()), cut(square, axis, {{}, {}, -1})}) {
       const Numbers expected = read(scan(stream(), Fold::kMinimum, alias, axis));
       scan(stream(), Fold::kMinimum, alias, axis, {{}, &square});
       EXPECT_TRUE(read(square) == expected);
@@ -100,8 +107,9 @@ TEST_F(Folds, AScanKeepsItsOperandsOrder) {
   Scan compose("compose", "(a >> 32) * (b >> 32) << 32 | uint32_t(a * (b >> 32) + b)");
   const std::int64_t big = emulated() ? 40001 : 5000001;
   std::mt19937_64 random(1);
-  for (const Dims& shape : {Dims{1, big, 1}, Dims{3, big / 2, 1}, Dims{1, big / 2, 2}, Dims{1, big / 7, 7},
-                            Dims{70, 333, 1}, Dims{5, 77, 66}, Dims{2100, 3, 1}}) {
+  for (const Dims& shape :
+       {Dims{1, big, 1}, Dims{3, big / 2, 1}, Dims{1, big / 2, 2}, Dims{1, big / 7, 7},
+        Dims{70, 333, 1}, Dims{5, 77, 66}, Dims{2100, 3, 1}}) {
     std::vector<std::uint64_t> values(shape.product());
     for (std::uint64_t& value : values) value = random() | std::uint64_t{1} << 32;
     const Array array = Array::empty(stream(), Type::kUint64, shape);
@@ -170,10 +178,12 @@ TEST_F(Huge, LinesPass2To31And2To32) {
 }
 
 TEST_F(Huge, OnlyRowsTimesColumnsPass2To31And2To32) {
-  for (const Dims& shape : {Dims{46341, 46341}, Dims{65535, 65537}, Dims{65536, 65536}, Dims{641, 6700417}}) {
+  for (const Dims& shape :
+       {Dims{46341, 46341}, Dims{65535, 65537}, Dims{65536, 65536}, Dims{641, 6700417}}) {
     for (const int axis : {0, 1}) {
       const Array ones = filled(Type::kUint8, shape, 1);
-      EXPECT_TRUE(read(reduce(stream(), Fold::kSum, ones, Dims{axis})) == Numbers(shape[1 - axis], shape[axis]));
+      EXPECT_TRUE(read(reduce(stream(), Fold::kSum, ones, Dims{axis})) ==
+                  Numbers(shape[1 - axis], shape[axis]));
       scan(stream(), Fold::kSum, ones, axis, {{}, &ones});
       EXPECT_EQ(total(ones), total_of_ramp(shape[axis] + 1) * shape[1 - axis]);
       Dims line{1, 1};

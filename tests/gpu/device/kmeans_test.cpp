@@ -47,7 +47,8 @@ class Clusters : public OnGpu {
     return result_of(run);
   }
 
-  std::vector<std::uint32_t> nearest_on_host(const Array& array, const std::vector<float>& centroids) {
+  std::vector<std::uint32_t> nearest_on_host(const Array& array,
+                                             const std::vector<float>& centroids) {
     const std::vector<float> points = read_as<float>(array);
     const std::size_t features = array.shape[1];
     std::vector<std::uint32_t> labels(array.shape[0]);
@@ -156,7 +157,8 @@ TEST_F(Clusters, TiesEndAndTheCostNeverRises) {
   for (int at = 0; at < side * side; ++at) {
     for (const int coordinate : {at / side, at % side}) lattice.push_back(coordinate);
   }
-  KMeans run(stream(), array_of(Type::kFloat32, {side * side, 2}, lattice), {16, 0, 0, Start::kRandom});
+  KMeans run(stream(), array_of(Type::kFloat32, {side * side, 2}, lattice),
+             {16, 0, 0, Start::kRandom});
   double cost = INFINITY;
   while (run.advance()) {
     EXPECT_LE(run.cost(), cost * (1 + 1e-7));

@@ -15,7 +15,8 @@ class Runtime : public OnGpu {
   void write_slowly(Stream& where, const Array& cell, int value) {
     UserKernel kernel(where.device(),
                       "__global__ void slow(int* cell, int value) {"
-                      "  for (int i = 0; i < 100; ++i) __nanosleep(500000); *cell = value; }", "slow");
+                      "  for (int i = 0; i < 100; ++i) __nanosleep(500000); *cell = value; }",
+                      "slow");
     kernel.launch(where, {}, std::vector<KernelArgument>{{cell}, {Scalar::integer(value)}});
   }
 };
@@ -30,7 +31,8 @@ TEST_F(Runtime, AUserKernelHasGridBlockSharedMemoryAndCheckedArguments) {
       row[threadIdx.x] = rows[threadIdx.x];
       __syncthreads();
       rows[threadIdx.x] = row[blockDim.x - 1 - threadIdx.x] * scale + offset.by;
-    })", "reverse_rows<float>");
+    })",
+                    "reverse_rows<float>");
   const Array rows = counting(Type::kFloat32, {2, 3});
   const char offset[] = {1, 0, 0, 0};
   const auto launch = [&](const LaunchShape& shape, const Operand& first, const Operand& second) {
@@ -141,7 +143,8 @@ TEST_F(Runtime, AGraphReplaysAndKeepsItsMemory) {
   std::unique_ptr<Graph> graph;
   {
     Capture capture(stream().device());
-    const Array sum = reduce(capture.stream(), Fold::kSum, scan(capture.stream(), Fold::kMaximum, x));
+    const Array sum =
+        reduce(capture.stream(), Fold::kSum, scan(capture.stream(), Fold::kMaximum, x));
     apply_into(capture.stream(), Operation::kAdd, std::vector<Operand>{total, sum}, total);
     EXPECT_REFUSED("while capturing", download(capture.stream(), sum, nullptr));
     EXPECT_EQ(read(total), Numbers{0});
@@ -164,8 +167,10 @@ TEST_F(Runtime, DevicesAreCheckedByNumber) {
 TEST_F(Runtime, AFaultIsReportedAsOne) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto fault = [&] {
-    UserKernel(stream().device(), "__global__ void crash() { __trap(); }", "crash").launch(stream(), {}, {});
-    const bool reported = throws(ErrorKind::kKernelFault, "faulted", [&] { stream().synchronize(); });
+    UserKernel(stream().device(), "__global__ void crash() { __trap(); }", "crash")
+        .launch(stream(), {}, {});
+    const bool reported =
+        throws(ErrorKind::kKernelFault, "faulted", [&] { stream().synchronize(); });
     std::_Exit(reported ? 0 : 1);
   };
   EXPECT_EXIT(fault(), testing::ExitedWithCode(0), "");

@@ -75,7 +75,8 @@ const Offer* exchange(const Offer& offer) {
 }
 
 void end_thread() {
-  for (Barrier* barrier : {&scheduler->barrier, &scheduler->warps[scheduler->running / 32].barrier}) {
+  for (Barrier* barrier :
+       {&scheduler->barrier, &scheduler->warps[scheduler->running / 32].barrier}) {
     --barrier->members;
     barrier->open_if_full();
   }
@@ -105,7 +106,8 @@ void run_block(Dim3 size) {
     for (unsigned thread = 0; thread < threads; ++thread) {
       if (scheduler->resume_at[thread] == nullptr) continue;
       scheduler->running = thread;
-      scheduler->launch.thread = {thread % size.x, thread / size.x % size.y, thread / size.x / size.y};
+      scheduler->launch.thread = {thread % size.x, thread / size.x % size.y,
+                                  thread / size.x / size.y};
       emulator_switch_stack(&scheduler->home, scheduler->resume_at[thread]);
     }
     if (scheduler->progressed) continue;
@@ -122,7 +124,12 @@ Outcome run_grid(const Entry& entry, Dim3 grid, Dim3 block, void** arguments) {
   scheduler->arguments = arguments;
   scheduler->outcome = {};
   scheduler->launch = {
-      {}, {}, block, grid, [] { wait_at(scheduler->barrier); }, exchange,
+      {},
+      {},
+      block,
+      grid,
+      [] { wait_at(scheduler->barrier); },
+      exchange,
       [](unsigned long long nanoseconds) { scheduler->outcome.busy_nanoseconds += nanoseconds; },
       [] {
         scheduler->outcome.trapped = true;

@@ -60,11 +60,12 @@ std::string build_image(void* handle) {
            << symbol << "_entry = emulator::Exported<(" << kernel << ")>::entry;\n";
   }
   source.close();
-  const std::string command =
-      "cd " + folder +
-      " && " EMULATOR_COMPILER " -std=c++17 -w -Og -shared -fPIC -fvisibility=hidden"
-      " -fno-strict-aliasing -fno-gnu-unique -fwrapv -fsanitize=alignment"
-      " -fsanitize-undefined-trap-on-error -I. -I'" EMULATOR_FOLDER "' kernel.cpp -o kernel.so";
+  const std::string command = "cd " + folder +
+                              " && " EMULATOR_COMPILER
+                              " -std=c++17 -w -Og -shared -fPIC -fvisibility=hidden"
+                              " -fno-strict-aliasing -fno-gnu-unique -fwrapv -fsanitize=alignment"
+                              " -fsanitize-undefined-trap-on-error -I. -I'" EMULATOR_FOLDER
+                              "' kernel.cpp -o kernel.so";
   if (std::system(command.c_str()) != 0) std::abort();
   std::ostringstream object;
   object << std::ifstream(folder + "/kernel.so").rdbuf();

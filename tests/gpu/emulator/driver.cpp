@@ -59,7 +59,9 @@ int wait_until(Clock::time_point done) {
   return machine().fault;
 }
 
-std::size_t round_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
+std::size_t round_up(std::size_t bytes, std::size_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
 
 template <class T, class U>
 int answer(T* place, U value) {
@@ -79,7 +81,8 @@ int cuDeviceGet(int* device, int index) { return answer(device, index); }
 int cuDeviceGetName(char* name, int size) { return std::snprintf(name, size, "emulator") < 0; }
 
 int cuDeviceGetAttribute(int* value, int which) {
-  const std::map<int, int> values{{16, 4}, {39, 2048}, {75, 9}, {76, 0}, {97, emulator::kSharedBytes}};
+  const std::map<int, int> values{
+      {16, 4}, {39, 2048}, {75, 9}, {76, 0}, {97, emulator::kSharedBytes}};
   return answer(value, values.at(which));
 }
 
@@ -148,11 +151,15 @@ int cuModuleGetFunction(void** function, void* module, const char* symbol) {
   return *function == nullptr ? 500 : 0;
 }
 
-int cuFuncGetAttribute(int* value, int which) { return answer(value, which == 0 ? 1024 : (which == 4 ? 32 : 0)); }
+int cuFuncGetAttribute(int* value, int which) {
+  return answer(value, which == 0 ? 1024 : (which == 4 ? 32 : 0));
+}
 int cuFuncSetAttribute() { return 0; }
 
-int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, void*, int threads, std::size_t shared) {
-  return answer(blocks, std::min<std::size_t>({32, 2048U / threads, (emulator::kSharedBytes + 1024) / (shared + 1024)}));
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, void*, int threads,
+                                                std::size_t shared) {
+  return answer(blocks, std::min<std::size_t>({32, 2048U / threads,
+                                               (emulator::kSharedBytes + 1024) / (shared + 1024)}));
 }
 
 int cuLaunchKernel(const emulator::Entry* entry, unsigned grid_x, unsigned grid_y, unsigned grid_z,
@@ -165,8 +172,8 @@ int cuLaunchKernel(const emulator::Entry* entry, unsigned grid_x, unsigned grid_
   return queue(stream, [=]() mutable {
     std::vector<void*> addresses;
     for (std::string& copy : copies) addresses.push_back(copy.data());
-    const emulator::Outcome outcome = emulator::run_grid(*entry, {grid_x, grid_y, grid_z},
-                                                         {block_x, block_y, block_z}, addresses.data());
+    const emulator::Outcome outcome = emulator::run_grid(
+        *entry, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, addresses.data());
     if (outcome.trapped) machine().fault = 719;
     machine().busy_until = std::max(machine().busy_until, Clock::now()) +
                            std::chrono::nanoseconds(outcome.busy_nanoseconds);
