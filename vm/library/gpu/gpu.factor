@@ -71,7 +71,10 @@ CONSTANT: out-of-memory -3
 
 : c-integer ( n -- n ) dup fixnum? [ "an integer below 2^59" refuse ] unless ; inline
 
-: c-text ( string -- string ) dup string? [ "a string" refuse ] unless ; inline
+: c-real ( x -- x ) dup real? [ "a real number" refuse ] unless ;
+
+: c-text ( string -- string )
+    dup string? [ 0 over member? not ] [ f ] if [ "a string without NUL" refuse ] unless ;
 
 : c-seed ( n -- n ) dup integer? [ "an integer as the seed" refuse ] unless 0xffffffffffffffff bitand ;
 
@@ -149,6 +152,8 @@ CONSTANT: shared-wait 10
 PRIVATE>
 
 M: gpu-object dispose* [ remove-finalizer ] [ handle>> cofactor_gpu_finalize ] bi ;
+
+M: gpu-object clone "a GPU object that can be copied" refuse ;
 
 ! 0 where there is no driver.
 : gpu-count ( -- n ) cofactor_gpu_device_count 0 max ;

@@ -38,7 +38,9 @@ PRIVATE>
 : launch ( arguments kernel grid block -- ) 0 launch-shared ;
 
 ! Launches at least n threads, in blocks of 256.
-: launch-threads ( arguments kernel n -- ) usual-block + 1 - usual-block /i usual-block launch ;
+: launch-threads ( arguments kernel n -- )
+    dup c-integer 0 < [ "a count of threads" refuse ] when
+    usual-block + 1 - usual-block /i usual-block launch ;
 
 ! The share of the GPU's threads that such blocks can fill; 0 if they cannot run.
 :: occupancy ( kernel threads shared-bytes -- share )

@@ -31,12 +31,13 @@ STRUCT: c-progress
 CONSTANT: assignment-methods { +fastest+ +brute-force+ +tensor-cores+ +yinyang+ }
 CONSTANT: method-names { "the fastest method" "brute force" "tensor cores" "Yinyang" }
 
-: start-number ( start -- n ) { +k-means++ +random+ } index 2 or ;
+: start-number ( start -- n )
+    dup [ gpu-array? ] [ nested? ] bi or [ drop 2 ] [
+        dup { +k-means++ +random+ } index [ nip ] [ "a k-means start" refuse ] if*
+    ] if ;
 
 : method-number ( method -- n )
     dup assignment-methods index [ nip ] [ "a k-means method" refuse ] if* ;
-
-: c-real ( x -- x ) dup real? [ "a real number" refuse ] unless ;
 
 : rows>gpu ( rows -- array ) dup gpu-array? [ float32 >gpu-array &dispose ] unless ;
 
@@ -47,6 +48,7 @@ CONSTANT: method-names { "the fastest method" "brute force" "tensor cores" "Yiny
     settings max-updates>> -1 or c-integer c-settings <struct-boa> ;
 
 :: start-run ( rows settings -- run )
+    settings verbosity>> c-integer drop
     rows rows>gpu :> points
     settings start>> dup start-number 2 = [ rows>gpu ] [ drop f ] if :> centroids
     synchronize

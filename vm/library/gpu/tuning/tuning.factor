@@ -15,7 +15,7 @@ ERROR: no-valid-plan < gpu-invalid-argument ;
     ] reduce ;
 
 :: least-time ( choice attempts quot -- time )
-    attempts [ choice quot call( choice -- time ) ] replicate minimum ;
+    attempts [ choice quot call( choice -- time ) c-real ] replicate minimum ;
 
 PRIVATE>
 
@@ -44,10 +44,10 @@ TUPLE: candidate plan occupancy ;
     [ kept swap 8 * alien-signed-8 candidates nth ] map-integers ;
 
 :: valid-candidates ( plans tuner -- candidates )
-    plans [ dup tuner occupancy>> call( plan -- share/f ) 0 or candidate boa ] { } map-as
+    plans [ dup tuner occupancy>> call( plan -- share/f ) 0 or c-real candidate boa ] { } map-as
     [ occupancy>> 0 > ] filter
     [ tuner name>> ": no plan is valid" append no-valid-plan ] when-empty
-    tuner slack>> shortlist ;
+    tuner slack>> c-real shortlist ;
 
 : plain-text ( obj -- string ) dup string? [ unparse ] unless ;
 
@@ -75,7 +75,7 @@ TUPLE: candidate plan occupancy ;
 :: measure-candidates ( candidates log/f tuner -- values )
     0 candidates length tuner show-progress
     candidates [| candidate i |
-        candidate plan>> tuner measure>> call( plan -- value/f ) :> value
+        candidate plan>> tuner measure>> call( plan -- value/f ) dup [ c-real ] when :> value
         log/f [ candidate value log/f tuner log-candidate ] when
         i 1 + candidates length tuner show-progress
         value dup float? [ dup fp-nan? [ drop f ] when ] when
