@@ -48,5 +48,5 @@ set_source_files_properties(hook/image.S PROPERTIES OBJECT_DEPENDS ${hook_file}
                             COMPILE_DEFINITIONS COFACTOR_CUDA_HOOK_FILE="${hook_file}")
 cofactor_library(cofactor_gpu_tracer LAYER gpu GLOB hook/*.cpp
                  SOURCES batch_importer.cpp gpu_profiler.cpp hook/image.S
-                 LINK cofactor_gpu_tracer_agent cofactor_profiler)
+                 LINK cofactor_gpu_tracer_agent cofactor_gpu_driver cofactor_profiler)
 add_dependencies(cofactor_gpu_tracer cofactor_cuda_hook)

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "gpu/driver/driver.hpp"
 #include "gpu/tracer/agent/agent_options.hpp"
 #include "gpu/tracer/batch_importer.hpp"
 #include "gpu/tracer/hook/cuda_watch.hpp"
@@ -30,7 +31,9 @@ struct GpuProfiler::State {
   std::optional<CudaWatch> watch{std::in_place, tracer};
 };
 
-GpuProfiler::GpuProfiler() : state_(std::make_unique<State>()) {}
+GpuProfiler::GpuProfiler() : state_(std::make_unique<State>()) {
+  wait_observer = profiler::agent::set_waiting_for_gpu;
+}
 
 GpuProfiler::~GpuProfiler() { stop(); }
 
