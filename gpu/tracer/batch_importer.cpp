@@ -6,6 +6,8 @@
 #include <memory>
 #include <unordered_map>
 
+#include "profiler/collector/process.hpp"
+
 namespace cofactor::gpu::tracer {
 namespace {
 
@@ -49,7 +51,6 @@ class BatchImporter::Import {
         operation.issue.time_ns != 0 ? operation.issue.time_ns : work.start_ns;
     if (issued_ns != 0 && !recording_.covers(static_cast<int64_t>(issued_ns))) return;
     proto::Counters& counters = builder_.counters();
-    ++counters.gpu_issued;
     ++(work.timed() ? counters.gpu_delivered : counters.gpu_untimed);
     if (!work.timed()) return;
 
@@ -128,8 +129,14 @@ void BatchImporter::import(const Batch& batch, profiler::Recording& recording,
   Import import(*this, batch, recording, process);
   for (const Operation& operation : batch.operations) import.add(operation);
   proto::Builder& builder = recording.builder();
-  builder.counters().gpu_issued += batch.dropped;
-  builder.counters().gpu_dropped += batch.dropped;
+  proto::Counters& counters = builder.counters();
+  counters.gpu_dropped += batch.dropped;
+  counters.gpu_issued = counters.gpu_delivered + counters.gpu_dropped + counters.gpu_untimed;
+
+  // Kernels count as issued before their records come, so a killed program's file shows the loss.
+  in_flight_[process.pid()] = batch.in_flight;
+  if (batch.in_flight == 0) in_flight_.erase(process.pid());
+  for (const auto& [pid, kernels] : in_flight_) counters.gpu_issued += kernels;
   for (const std::string& note : batch.notes) builder.note(note);
 }
 

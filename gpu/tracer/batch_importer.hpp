@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
 
 #include "gpu/tracer/agent/batch.hpp"
@@ -19,6 +21,7 @@ class BatchImporter {
 
   class Import;
   RecentMap<std::string, std::string> demangled_{kDemangledNames};
+  std::map<int, uint64_t> in_flight_;  // By process.
 };
 
 }  // namespace cofactor::gpu::tracer

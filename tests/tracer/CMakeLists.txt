@@ -26,3 +26,16 @@ cofactor_test(tracer_device_tests GLOB device/*_test.cpp LABELS gpu
 
 add_executable(record_activity EXCLUDE_FROM_ALL device/record_activity.cpp)
 target_link_libraries(record_activity PRIVATE cofactor_gpu_tracer_agent tracer_test_headers)
+
+# The command from end to end, once on the fake driver and once on a GPU.
+add_executable(cuda_program programs/cuda_program.cpp)
+target_compile_options(cuda_program PRIVATE -O1)
+target_link_libraries(cuda_program PRIVATE tracer_test_headers ${CMAKE_DL_LIBS})
+add_dependencies(gpu_labelled_tests cuda_program)
+set(command_test python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
+                 ${PROJECT_BINARY_DIR}/cofactor $<TARGET_FILE:cuda_program>)
+add_test(NAME tracer.command COMMAND ${command_test} --fake $<TARGET_FILE:fake_cuda>)
+add_test(NAME tracer.command_on_gpu COMMAND ${command_test})
+set_tests_properties(tracer.command PROPERTIES LABELS tracer_tests TIMEOUT 300)
+set_tests_properties(tracer.command_on_gpu PROPERTIES LABELS "tracer_device_tests;gpu" TIMEOUT 300
+                     SKIP_RETURN_CODE 77 RUN_SERIAL ON)

@@ -40,6 +40,19 @@ TEST(Correlator, ASlowKernelOutlivesAnyNumberOfFastOnes) {
   EXPECT_EQ(batch.dropped, 0U);
 }
 
+TEST(Correlator, AKernelIsInFlightUntilItsFateIsKnown) {
+  Correlator correlator(kSmallTables);
+  for (uint32_t id = 1; id <= 5; ++id) correlator.add(call_with_id(id));
+  EXPECT_EQ(correlator.take().in_flight, 5U);
+  correlator.add(record_with_id(1));
+  correlator.add(call_with_id(2, EventKind::kWithdrawn));
+  correlator.add_dropped(1);
+  EXPECT_EQ(correlator.take().in_flight, 2U);
+  correlator.close();
+  const Batch last = correlator.take();
+  EXPECT_EQ(std::pair(last.in_flight, last.dropped), std::pair(0UL, 2UL));
+}
+
 TEST(Correlator, AGraphLaunchIsKeptForItsLateNodes) {
   Correlator correlator(kSmallTables);
   correlator.add(call_with_id(1, EventKind::kWork));

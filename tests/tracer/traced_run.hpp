@@ -22,13 +22,11 @@ class TracedRun {
  public:
   struct Options {
     std::chrono::milliseconds patience{10'000};
-    bool keep_operations = true;
   };
 
   TracedRun() : TracedRun(Options{}) {}
   explicit TracedRun(const Options& options)
-      : keep_operations_(options.keep_operations),
-        tracer_({.host = {[] { return site; }, [](bool on) { ++(on ? waits_begun : waits_ended); }},
+      : tracer_({.host = {[] { return site; }, [](bool on) { ++(on ? waits_begun : waits_ended); }},
                  .deliver = [this](const Batch& batch) { add(batch); },
                  .period = std::chrono::milliseconds(20),
                  .patience = options.patience}) {}
@@ -47,14 +45,13 @@ class TracedRun {
   void add(const Batch& batch) {
     for (const Operation& operation : batch.operations) {
       ++(operation.work.timed() ? by_site[operation.issue.stack] : untimed);
-      if (keep_operations_) operations.push_back(operation);
+      operations.push_back(operation);
     }
     dropped += batch.dropped;
     notes.insert(notes.end(), batch.notes.begin(), batch.notes.end());
     devices.insert(batch.devices.begin(), batch.devices.end());
   }
 
-  bool keep_operations_;
   Tracer tracer_;
   CudaWatch watch_{tracer_};
 };

@@ -60,6 +60,7 @@ struct Operation {
 struct Batch {
   std::vector<Operation> operations;
   uint64_t dropped = 0;                     // Operations issued whose records will never come.
+  uint64_t in_flight = 0;                   // All kernels launched whose records are still awaited.
   std::map<uint32_t, std::string> devices;  // The names of those in `operations`.
   std::vector<std::string> notes;           // For the user: why something is missing.
 

@@ -54,13 +54,18 @@ void Correlator::add_dropped(uint64_t records) {
   batch_.dropped += records;
 }
 
+void Correlator::close() { add_dropped(awaited_kernels()); }
+
 // An orphan may be the record of a call that aged out, which must not count as lost as well.
-void Correlator::close() {
+uint64_t Correlator::awaited_kernels() const {
   const uint64_t aged_out = unanswered_.size() >= limits_.unanswered ? orphan_kernels_ : 0;
-  add_dropped(owed_kernels_ - std::min(owed_kernels_, reported_dropped_ + aged_out));
+  return owed_kernels_ - std::min(owed_kernels_, reported_dropped_ + aged_out);
 }
 
-Batch Correlator::take() { return std::exchange(batch_, {}); }
+Batch Correlator::take() {
+  batch_.in_flight = awaited_kernels();
+  return std::exchange(batch_, {});
+}
 
 size_t Correlator::remembered_calls() const {
   const auto in_ring =

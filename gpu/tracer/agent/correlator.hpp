@@ -47,6 +47,7 @@ class Correlator {
     bool is_graph = false;
   };
 
+  [[nodiscard]] uint64_t awaited_kernels() const;
   Call* find(uint32_t id);
   void remember(Call call);
   void settle(Call& call);

@@ -86,8 +86,9 @@ class Tracer::Run {
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 
-  void deliver(Batch batch) const {
-    if (!batch.empty()) options_.deliver(std::move(batch));
+  void deliver(Batch batch) {
+    const bool changed = std::exchange(in_flight_, batch.in_flight) != batch.in_flight;
+    if (changed || !batch.empty()) options_.deliver(std::move(batch));
   }
 
   TracerOptions options_;
@@ -95,6 +96,7 @@ class Tracer::Run {
   std::condition_variable stopped_;
   std::thread flusher_;
   bool tried_ = false;
+  uint64_t in_flight_ = 0;
   std::atomic<bool> attached_ = false;
   std::atomic<uint64_t> rounds_ = 0;
 };

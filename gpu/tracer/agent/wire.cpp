@@ -18,6 +18,7 @@ class MessageWriter {
  public:
   void put_header(const Batch& batch, bool with_losses) {
     put(with_losses ? batch.dropped : 0);
+    put(batch.in_flight);
     put(static_cast<uint32_t>(batch.devices.size()));
     for (const auto& [id, name] : batch.devices) {
       put(id);
@@ -81,6 +82,7 @@ class MessageReader {
   std::optional<Batch> read() {
     Batch batch;
     batch.dropped = get<uint64_t>();
+    batch.in_flight = get<uint64_t>();
     for (auto count = get<uint32_t>(); count > 0 && sound_; --count) {
       const auto id = get<uint32_t>();
       batch.devices[id] = get_text();

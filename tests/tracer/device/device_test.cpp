@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 #include <nvtx3/nvToolsExt.h>
 
-#include <barrier>
 #include <thread>
 
 #include "gpu/driver/shared_library.hpp"
 #include "gpu/tracer/agent/clock.hpp"
 #include "tests/tracer/own_process.hpp"
 #include "tests/tracer/traced_run.hpp"
+#include "tools/bench/tracer/launching_threads.hpp"
 #include "tools/bench/tracer/real_gpu.hpp"
 
 namespace cofactor::gpu::tracer {
@@ -205,22 +205,14 @@ ISOLATED_TEST(RealGpu, ResettingTheDeviceLosesNothing) {
 
 ISOLATED_TEST(RealGpu, TimesAgreeWithEventsAndTheHostClock) {
   open();
-  CUevent begin = nullptr;
-  CUevent end = nullptr;
-  CHECKED(cuEventCreate, &begin, 0);
-  CHECKED(cuEventCreate, &end, 0);
   TracedRun run;
-  launch_spin(20'000'000);  // The rest queue up behind it, so the events see no gap.
-  site = 1;
-  CHECKED(cuEventRecord, begin, stream);
-  for (int i = 0; i < 100; ++i) launch_spin(1'000'000);
-  CHECKED(cuEventRecord, end, stream);
-  synchronize();
+  const double event_ms = time_with_events([&] {
+    site = 1;
+    for (int i = 0; i < 100; ++i) launch_spin(1'000'000);
+  });
   const uint64_t finished_ns = now_ns();
   run.stop();
 
-  float event_ms = 0;
-  CHECKED(cuEventElapsedTime, &event_ms, begin, end);
   double traced_ms = 0;
   constexpr uint64_t kClockSlackNs = 200'000;
   for (const auto& [work, name, issue, built_by] : run.operations) {
@@ -228,41 +220,19 @@ ISOLATED_TEST(RealGpu, TimesAgreeWithEventsAndTheHostClock) {
     EXPECT_GT(work.start_ns + kClockSlackNs, issue.time_ns);
     EXPECT_LT(work.end_ns, finished_ns + kClockSlackNs);
   }
-  std::printf("kernels: %.3f ms traced, %.3f ms by events\n", traced_ms, event_ms);
   EXPECT_NEAR(traced_ms / event_ms, 1, 0.02);
 }
 
 ISOLATED_TEST(RealGpu, CyclesWithGraphsAndSixteenThreadsCountExactly) {
-  constexpr int kCycles = 200;
-  constexpr int kThreads = 16;
   open();
-  std::barrier step(kThreads + 1);
-  std::vector<std::jthread> threads;
+  LaunchingThreads threads(*this, [](int thread) { site = thread + 1; });
   Counts expected;
-  for (CaptureId thread = 1; thread <= kThreads; ++thread) {
-    expected[thread] = 20 + 3 * 4;
-    threads.emplace_back([&, thread] {
-      use_on_this_thread();
-      site = thread;
-      CUstream own = new_stream();
-      CUgraphExec graph = capture_graph(own, [&] { launch(3, own); });
-      step.arrive_and_wait();
-      for (int cycle = 0; cycle < kCycles; ++cycle) {
-        step.arrive_and_wait();
-        launch(20, own);
-        for (int i = 0; i < 4; ++i) CHECKED(cuGraphLaunch, graph, own);
-        step.arrive_and_wait();
-      }
-    });
-  }
-  step.arrive_and_wait();
-  for (int cycle = 1; cycle <= kCycles; ++cycle) {
+  for (int i = 1; i <= LaunchingThreads::kCount; ++i) expected[i] = LaunchingThreads::kKernelsEach;
+  for (int cycle = 0; cycle < 10; ++cycle) {
     TracedRun run;
-    step.arrive_and_wait();
-    step.arrive_and_wait();
+    threads.launch_round();
     run.stop();
-    if (!testing::Test::HasFailure()) expect_exactly(run, expected);
-    if (cycle % 50 == 0) std::printf("cycle %d: %zu KiB resident\n", cycle, resident_bytes() >> 10);
+    expect_exactly(run, expected);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <string_view>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -15,6 +16,11 @@
 
 namespace fake_cuda {
 namespace {
+
+// Two kernels act as their namesakes do on a GPU: one lasts as long as its argument says.
+constexpr std::string_view kSpinKernel = "_Z4spinm";
+constexpr std::string_view kFaultKernel = "fault";
+constexpr int kLaunchFailed = 719;
 
 using Graph = std::vector<Record>;
 
@@ -79,9 +85,15 @@ int cuInit(unsigned /*flags*/) {
 }
 
 int cuLaunchKernel(const char* name, unsigned grid, unsigned, unsigned, unsigned block, unsigned,
-                   unsigned, unsigned, void*, void**, void**) {
+                   unsigned, unsigned, void*, void** arguments, void**) {
   return traced("cuLaunchKernel", [&](uint32_t correlation) {
-    issue({.name = name, .grid = grid, .block = block}, correlation);
+    Record record = {.name = name, .grid = grid, .block = block};
+    if (name == kSpinKernel) record.duration_ns = *static_cast<uint64_t*>(arguments[0]);
+    if (name == kFaultKernel) {
+      record.duration_ns = uint64_t{1} << 50;
+      settings().result = kLaunchFailed;
+    }
+    issue(record, correlation);
   });
 }
 

@@ -31,11 +31,6 @@ void ignore_call(void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}
 
 void launcher_open() { gpu.open(); }
 
-void launcher_launch(int times) {
-  gpu.launch(times);
-  gpu.synchronize();
-}
-
 // A batch is short enough not to fill the driver's queue, so this times the host alone. The thread
 // stays on one core meanwhile, since cores differ by more than the costs being compared.
 double launcher_measure() {

@@ -3,8 +3,7 @@
 
 extern "C" {
 void launcher_open();
-void launcher_launch(int times);  // Launches an empty kernel, and waits.
-double launcher_measure();        // The median nanoseconds that one such launch takes.
+double launcher_measure();  // The median nanoseconds that the launch of an empty kernel takes.
 
 // The floor: CUPTI records each kernel and makes an empty callback, and the records are thrown
 // away.

@@ -1,7 +1,8 @@
 // launches cost FILE: times a launch from a native stack 30 deep; see compare.py.
-// launches soak FILE: checks counts and memory over 2 million launches and 200 starts and stops.
+// launches soak FILE: checks times, counts and memory over 2 million launches and 200 profiles.
 #include <malloc.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <string>
@@ -10,7 +11,7 @@
 #include "profiler/session/session.hpp"
 #include "proto/reader.hpp"
 #include "tools/bench/tracer/launcher.hpp"
-#include "tools/bench/tracer/real_gpu.hpp"
+#include "tools/bench/tracer/launching_threads.hpp"
 
 namespace cofactor::gpu::tracer {
 namespace {
@@ -35,6 +36,7 @@ void print_cost(const char* name) {
 }
 
 void measure_cost(const std::string& path) {
+  launcher_open();
   launcher_measure();
   print_cost("before");
   {
@@ -64,27 +66,60 @@ bool holds_exactly(const std::string& path, size_t launches) {
   return false;
 }
 
-bool soak(const std::string& path) {
-  constexpr int kLaunches = 2'000'000;
-  bool exact = true;
+bool survives_cycles(const RealGpu& gpu, const std::string& path) {
+  LaunchingThreads threads(gpu, [](int) {});
   for (int cycle = 1; cycle <= 200; ++cycle) {
     {
       const Profiling profiling(path);
-      launcher_launch(100);
+      threads.launch_round();
     }
-    exact = exact && holds_exactly(path, 100);
+    if (!holds_exactly(path, LaunchingThreads::kCount * LaunchingThreads::kKernelsEach)) {
+      return false;
+    }
     if (cycle % 50 == 0) print_memory(std::to_string(cycle) + " cycles");
   }
+  return true;
+}
+
+bool survives_many_launches(const RealGpu& gpu, const std::string& path) {
+  constexpr int kLaunches = 2'000'000;
   {
     const Profiling profiling(path);
     for (int quarter = 1; quarter <= 4; ++quarter) {
-      at_depth(kStackDepth, [] { launcher_launch(kLaunches / 4); });
+      at_depth(kStackDepth, [&] { gpu.launch(kLaunches / 4); });
       print_memory(std::to_string(quarter * kLaunches / 4) + " launches");
     }
   }
   std::printf("%.2f bytes a launch in the file\n",
               static_cast<double>(std::filesystem::file_size(path)) / kLaunches);
-  exact = exact && holds_exactly(path, kLaunches);
+  return holds_exactly(path, kLaunches);
+}
+
+void compare_with_events(const RealGpu& gpu, const std::string& path) {
+  constexpr int64_t kKernelNs = 1'000'000;
+  double event_ms = 0;
+  {
+    const Profiling profiling(path);
+    event_ms = gpu.time_with_events([&] {
+      for (int i = 0; i < 100; ++i) gpu.launch_spin(kKernelNs);
+    });
+  }
+  std::vector<proto::GpuRecord> records = proto::read_file(path).profile.gpu_records;
+  std::ranges::sort(records, {}, &proto::GpuRecord::start_ns);
+  double traced_ms = 0;
+  for (size_t i = 1; i < records.size(); ++i) {  // The first ran before the events.
+    traced_ms += static_cast<double>(records[i].end_ns - records[i].start_ns) / 1e6;
+  }
+  std::printf("100 kernels of 1 ms: %.3f ms in the profile, %.3f ms by CUDA events\n", traced_ms,
+              event_ms);
+}
+
+bool soak(const std::string& path) {
+  RealGpu gpu;
+  gpu.open();
+  compare_with_events(gpu, path);
+  const bool cycles_are_exact = survives_cycles(gpu, path);
+  const bool exact = survives_many_launches(gpu, path) && cycles_are_exact;
   std::puts(exact ? "all counts exact" : "counts WRONG");
   return exact;
 }
@@ -94,7 +129,6 @@ bool soak(const std::string& path) {
 
 int main(int count, char** arguments) {
   if (count != 3) return std::fputs("usage: launches cost|soak FILE\n", stderr), 2;
-  launcher_open();
   if (std::string(arguments[1]) == "soak") return cofactor::gpu::tracer::soak(arguments[2]) ? 0 : 1;
   cofactor::gpu::tracer::measure_cost(arguments[2]);
 }

@@ -78,6 +78,24 @@ class RealGpu {
 
   void synchronize() const { CHECKED(cuStreamSynchronize, stream); }
 
+  // The milliseconds that the body's work takes. It queues up behind a kernel of 20 ms, so the
+  // events see no gap.
+  template <typename Body>
+  [[nodiscard]] double time_with_events(const Body& body) const {
+    CUevent begin = nullptr;
+    CUevent end = nullptr;
+    CHECKED(cuEventCreate, &begin, 0);
+    CHECKED(cuEventCreate, &end, 0);
+    launch_spin(20'000'000);
+    CHECKED(cuEventRecord, begin, stream);
+    body();
+    CHECKED(cuEventRecord, end, stream);
+    synchronize();
+    float milliseconds = 0;
+    CHECKED(cuEventElapsedTime, &milliseconds, begin, end);
+    return milliseconds;
+  }
+
   template <typename Body>
   static CUgraphExec capture_graph(CUstream on, const Body& body) {
     CUgraph graph = nullptr;

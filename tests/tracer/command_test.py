@@ -1,0 +1,102 @@
+"""Records GPU programs with the cofactor command, and checks what its reports say of them."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+from typing import Any
+
+SKIPPED = 77
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("cofactor")
+parser.add_argument("cuda_program")
+parser.add_argument("--fake", type=Path, help="a fake driver and CUPTI, to use in place of a GPU")
+options, unittest_arguments = parser.parse_known_args()
+
+
+def column(rows: list[dict[str, Any]], key: str, by: str = "name") -> dict[str, Any]:
+    return {row[by]: row[key] for row in rows if row[key]}
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        self.path = os.path.join(folder, "profile.cprof")
+        self.environment = {**os.environ, "XDG_CACHE_HOME": folder}
+        if options.fake:
+            self.environment["LD_LIBRARY_PATH"] = str(options.fake.parent)
+            self.environment["COFACTOR_CUPTI"] = str(options.fake)
+
+    def cofactor(self, *arguments: Any, status: int = 0) -> str:
+        command = [options.cofactor, *map(str, arguments)]
+        result = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result.stdout
+
+    def report(self, *arguments: Any) -> Any:
+        return json.loads(self.cofactor("report", "--gpu", "--json", *arguments, self.path))
+
+    def assert_nothing_lost(self, report: Any) -> None:
+        self.assertEqual(report["warnings"], [])
+        self.assertEqual(report["counters"]["gpu_issued"], report["counters"]["gpu_delivered"])
+
+
+class NativeProgram(CommandTest):
+    def record(self, ending: str, status: int = 0) -> Any:
+        self.cofactor("record", "-o", self.path, "--", options.cuda_program, ending, status=status)
+        return self.report()
+
+    def test_each_function_gets_exactly_its_launches(self) -> None:
+        report = self.record("return")
+        launchers = column(report["gpu_launchers"], "kernels")
+        self.assertEqual(launchers, {"launch_300": 300, "launch_100": 100})
+        self.assertEqual(column(report["gpu_labels"], "kernels", by="label"), {"second": 100})
+        self.assert_nothing_lost(report)
+
+    def test_exit_and_fork_wait_for_work_in_flight(self) -> None:
+        for ending in ["exit", "fork"]:
+            with self.subTest(ending):
+                report = self.record(ending)
+                kernels = column(report["gpu_kernels"], "count")
+                self.assertEqual(kernels, {"empty": 400, "spin(unsigned long)": 5})
+                self.assert_nothing_lost(report)
+
+    def test_a_kernel_fault_is_reported(self) -> None:
+        report = self.record("fault", status=3)
+        self.assertIn("a kernel faulted", " ".join(report["notes"]))
+        self.assertEqual(column(report["gpu_kernels"], "count")["empty"], 400)
+        counters = report["counters"]
+        settled = counters["gpu_delivered"] + counters["gpu_dropped"] + counters["gpu_untimed"]
+        self.assertEqual((counters["gpu_issued"], settled), (401, 401))
+
+    def assert_shows_unfinished_kernels(self, report: Any) -> None:
+        self.assertRegex(" ".join(report["warnings"]), "of 405 GPU operations .* still in flight")
+
+    def test_an_abrupt_exit_shows_what_it_lost(self) -> None:
+        self.assert_shows_unfinished_kernels(self.record("_exit"))
+
+    def all_launches_reached_the_file(self) -> bool:
+        command = [options.cofactor, "report", "--json", self.path]
+        result = subprocess.run(command, capture_output=True)
+        return result.returncode == 0 and json.loads(result.stdout)["counters"]["gpu_issued"] >= 405
+
+    def test_a_killed_program_shows_what_it_lost(self) -> None:
+        command = [options.cofactor, "record", "-o", self.path, "--", options.cuda_program, "kill"]
+        with subprocess.Popen(command, env=self.environment, stdin=subprocess.PIPE):
+            deadline = time.monotonic() + 60
+            while not self.all_launches_reached_the_file() and time.monotonic() < deadline:
+                time.sleep(0.2)
+        self.assert_shows_unfinished_kernels(self.report())
+
+
+if __name__ == "__main__":
+    if not options.fake and not os.path.exists("/dev/nvidiactl"):
+        print("Skipped: no GPU")
+        sys.exit(SKIPPED)
+    unittest.main(argv=[sys.argv[0], *unittest_arguments])
