@@ -12,7 +12,7 @@
 namespace {
 
 constexpr uint64_t kMillisecond = 1'000'000;
-constexpr uint64_t kLongerThanTheTest = 60'000 * kMillisecond;
+constexpr uint64_t kLongKernel = 4000 * kMillisecond;
 
 cofactor::gpu::tracer::RealGpu gpu;
 
@@ -50,10 +50,10 @@ int main(int count, char** arguments) {
     CHECKED(cuLaunchKernel, gpu.fault, 1, 1, 1, 1, 1, 1, 0, gpu.stream, nullptr, nullptr);
     return DRIVER(cuStreamSynchronize)(gpu.stream) == CUDA_SUCCESS ? 0 : 3;
   } else if (ending == "_exit") {
-    launch_slow_kernels(kLongerThanTheTest);
+    launch_slow_kernels(kLongKernel);
     _exit(0);
   } else if (ending == "kill") {
-    launch_slow_kernels(kLongerThanTheTest);
+    launch_slow_kernels(kLongKernel);
     std::getchar();  // The test says when.
     raise(SIGKILL);
   }
