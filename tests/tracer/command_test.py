@@ -44,7 +44,7 @@ class CommandTest(unittest.TestCase):
 
     def assert_nothing_lost(self, report: Any) -> None:
         self.assertEqual(report["warnings"], [])
-        self.assertEqual(report["counters"]["gpu_issued"], report["counters"]["gpu_delivered"])
+        self.assertEqual(report["profile"]["gpu_issued"], report["profile"]["gpu_delivered"])
 
 
 class NativeProgram(CommandTest):
@@ -71,7 +71,7 @@ class NativeProgram(CommandTest):
         report = self.record("fault", status=3)
         self.assertIn("a kernel faulted", " ".join(report["notes"]))
         self.assertEqual(column(report["gpu_kernels"], "count")["empty"], 400)
-        counters = report["counters"]
+        counters = report["profile"]
         settled = counters["gpu_delivered"] + counters["gpu_dropped"] + counters["gpu_untimed"]
         self.assertEqual((counters["gpu_issued"], settled), (401, 401))
 
@@ -84,7 +84,7 @@ class NativeProgram(CommandTest):
     def all_launches_reached_the_file(self) -> bool:
         command = [options.cofactor, "report", "--json", self.path]
         result = subprocess.run(command, capture_output=True)
-        return result.returncode == 0 and json.loads(result.stdout)["counters"]["gpu_issued"] >= 405
+        return result.returncode == 0 and json.loads(result.stdout)["profile"]["gpu_issued"] >= 405
 
     def test_a_killed_program_shows_what_it_lost(self) -> None:
         command = [options.cofactor, "record", "-o", self.path, "--", options.cuda_program, "kill"]
