@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 SKIPPED = 77
+PROGRAMS = Path(__file__).parent / "programs"
+EXAMPLES = Path(__file__).parents[2] / "examples" / "gpu"
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("cofactor")
@@ -93,6 +95,56 @@ class NativeProgram(CommandTest):
             while not self.all_launches_reached_the_file() and time.monotonic() < deadline:
                 time.sleep(0.2)
         self.assert_shows_unfinished_kernels(self.report())
+
+
+class FactorProgram(CommandTest):
+    def record(self, program: Path) -> Any:
+        self.output = self.cofactor("record", "-o", self.path, program)
+        report = self.report()
+        self.assert_nothing_lost(report)
+        return report
+
+    def gpu_stacks(self) -> str:
+        return self.cofactor("export", "--format", "collapsed", "--metric", "gpu", self.path)
+
+    def test_two_words_get_exactly_their_launches(self) -> None:
+        report = self.record(EXAMPLES / "launches.factor")
+        launchers = report["gpu_launchers"]
+        self.assertEqual(column(launchers, "kernels"), {"add-300": 300, "add-100": 100})
+        self.assertEqual(column(launchers, "bytes"), {"upload": 4_000_000, "download": 4_000_000})
+        self.assertEqual(column(report["gpu_kernels"], "count"), {"add_one(float*, int)": 400})
+        if not options.fake:
+            self.assertEqual(self.output, "400.0\n")
+        self.assertRegex(self.gpu_stacks(), r"main;.*add-300;.*;cuLaunchKernel;add_one\(float")
+
+    def test_idling_is_blamed_on_the_stall(self) -> None:
+        report = self.record(EXAMPLES / "stall.factor")
+        self.assertIn("process-batch", column(report["gpu_waits"], "time_ns"))
+        blamed = column(report["gpu_idle"], "total")["prepare-batch"]
+        # 600 of 2,000 samples fall in the stall, and each of its 400 edges is off by under one: the
+        # bound is 7 standard deviations. The fake's machine may be too busy to keep the pace.
+        if not options.fake:
+            watched = report["gpu"]["busy_ns"] + report["gpu"]["idle_ns"]
+            self.assertAlmostEqual(100 * blamed / watched, 30, delta=3)
+
+    def test_a_graph_names_who_replayed_it_and_who_captured_it(self) -> None:
+        report = self.record(PROGRAMS / "graph.factor")
+        self.assertEqual(column(report["gpu_launchers"], "kernels"), {"replay-40": 200})
+        capturers = column(report["gpu_capturers"], "kernels")
+        self.assertEqual(capturers, {"capture-3": 120, "capture-2": 80})
+        self.assertEqual(column(report["gpu_labels"], "kernels", by="label"), {"replaying": 200})
+
+    @unittest.skipIf(options.fake, "cuBLAS needs a real driver")
+    def test_a_library_called_through_the_ffi_is_traced(self) -> None:
+        self.record(PROGRAMS / "cublas.factor")
+        self.assertEqual(self.report("--label", "scaling")["gpu"]["kernels"], 25)
+        self.assertRegex(self.gpu_stacks(), r"main;.*scale-25;.*cublasSscal_v2;.*scal_kernel")
+
+    def test_a_program_reads_and_prints_its_own_records(self) -> None:
+        output = self.cofactor(PROGRAMS / "samples.factor")
+        self.assertRegex(output, r" 30 +launch-30\n.* 30 +void nothing<int>\(\)\n")
+        self.assertRegex(output, r" 10 +launch-10\n")
+        self.assertRegex(output, r" 1 +upload\n.* 1 +copy to device\n")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+#include <cupti_driver_cbid.h>
 #include <gmock/gmock.h>
 #include <nvtx3/nvToolsExt.h>
 
@@ -5,6 +6,7 @@
 
 #include "gpu/driver/shared_library.hpp"
 #include "gpu/tracer/agent/clock.hpp"
+#include "gpu/tracer/cupti/library.hpp"
 #include "tests/tracer/own_process.hpp"
 #include "tests/tracer/traced_run.hpp"
 #include "tools/bench/tracer/launching_threads.hpp"
@@ -111,6 +113,27 @@ ISOLATED_TEST(RealGpu, CublasKernelsGoToItsCaller) {
   run.stop();
   EXPECT_GE(run.by_site[2], 10U);
   EXPECT_EQ(run.by_site[0] + run.dropped + run.untimed, 0U);
+}
+
+ISOLATED_TEST(RealGpu, AnotherToolKeepsItsCallbacks) {
+  open();
+  const Cupti cupti = Cupti::open();
+  CUpti_SubscriberHandle other = nullptr;
+  CUpti_SubscriberParams params = {CUpti_SubscriberParams_STRUCT_SIZE, "Other", nullptr, 0};
+  int calls = 0;
+  const auto count_call = [](void* count, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {
+    ++*static_cast<int*>(count);
+  };
+  ASSERT_EQ(cupti.subscribe(&other, count_call, &calls, &params), CUPTI_SUCCESS);
+  cupti.enable_callback(1, other, CUPTI_CB_DOMAIN_DRIVER_API,
+                        CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
+  TracedRun run;
+  launch(1);
+  run.stop();
+  launch(1);
+  cupti.unsubscribe(other);
+  EXPECT_THAT(run.notes, ElementsAre(HasSubstr("another tool holds CUPTI")));
+  EXPECT_EQ(calls, 4);  // On entry and on exit.
 }
 
 ISOLATED_TEST(RealGpu, GraphNodesHaveBothStacks) {
