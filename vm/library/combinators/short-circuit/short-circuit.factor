@@ -22,11 +22,12 @@ MACRO:: n|| ( quots n -- quot )
     quots <reversed> n f dropping
     [| later quot | quot n on-copy \ dup suffix n nipping later \ drop prefix branch ] reduce ;
 
-: 0&& ( quots -- ? ) 0 n&& ; inline
-: 1&& ( obj quots -- ? ) 1 n&& ; inline
-: 2&& ( obj1 obj2 quots -- ? ) 2 n&& ; inline
-: 3&& ( obj1 obj2 obj3 quots -- ? ) 3 n&& ; inline
-: 0|| ( quots -- ? ) 0 n|| ; inline
-: 1|| ( obj quots -- ? ) 1 n|| ; inline
-: 2|| ( obj1 obj2 quots -- ? ) 2 n|| ; inline
-: 3|| ( obj1 obj2 obj3 quots -- ? ) 3 n|| ; inline
+! Macros, so that they expand before the locals in their quotations are bound.
+MACRO: 0&& ( quots -- quot ) '[ _ 0 n&& ] ;
+MACRO: 1&& ( quots -- quot ) '[ _ 1 n&& ] ;
+MACRO: 2&& ( quots -- quot ) '[ _ 2 n&& ] ;
+MACRO: 3&& ( quots -- quot ) '[ _ 3 n&& ] ;
+MACRO: 0|| ( quots -- quot ) '[ _ 0 n|| ] ;
+MACRO: 1|| ( quots -- quot ) '[ _ 1 n|| ] ;
+MACRO: 2|| ( quots -- quot ) '[ _ 2 n|| ] ;
+MACRO: 3|| ( quots -- quot ) '[ _ 3 n|| ] ;

@@ -31,7 +31,7 @@ PRIVATE>
 : output>sequence ( quot exemplar -- seq ) [ output>array ] dip like ; inline
 : output>assoc ( quot exemplar -- assoc ) [ output>array ] dip assoc-like ; inline
 : sum-outputs ( quot -- n ) call-counting nsum ; inline
-: append-outputs ( quot -- seq ) call-counting nappend ; inline
+: append-outputs ( quot -- seq ) call-counting { } nappend-as ; inline
 : append-outputs-as ( quot exemplar -- seq ) [ call-counting ] dip nappend-as ; inline
 : reduce-outputs ( quot operation -- ) [ call-counting ] dip swap between-outputs ; inline
 : map-outputs ( quot mapper -- ) [ call-counting ] dip swap napply ; inline

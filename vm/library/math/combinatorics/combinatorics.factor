@@ -73,7 +73,7 @@ M: permutations nth-unsafe seq>> permutation ;
     k first-indexes :> indexes
     seq length k nCk [ indexes seq nths indexes seq length next-combination drop ] ; inline
 
-:: find-produced ( ... n source quot: ( ... elt -- ... ? ) -- ... elt/f )
+:: find-produced ( ... n source: ( -- elt ) quot: ( ... elt -- ... ? ) -- ... elt/f )
     f n [ 2drop source call quot keep swap ] find-integer [ drop f ] unless ; inline
 
 PRIVATE>

@@ -26,8 +26,8 @@ MACRO: set-firstn ( n -- quot ) dup '[ _ check-length _ set-firstn-unsafe ] ;
 : lastn ( seq n -- elts... ) [ tail-slice* ] keep firstn-unsafe ; inline
 : ?lastn ( seq n -- elts... ) [ f pad-head ] keep lastn ; inline
 : set-lastn ( elts... seq n -- ) [ tail-slice* ] keep set-firstn-unsafe ; inline
-: nappend ( n -- seq ) narray concat ; inline
 : nappend-as ( n exemplar -- seq ) [ narray ] dip concat-as ; inline
+: nappend ( n -- seq ) narray concat ; inline
 
 <PRIVATE
 
@@ -49,22 +49,29 @@ PRIVATE>
 : nall? ( seqs... quot n -- ? ) by-index all-integers? ; inline
 : nany? ( seqs... quot n -- ? ) by-index find-integer >boolean ; inline
 : nmap-as ( seq... quot exemplar n -- result ) swap [ by-index ] dip map-integers-as ; inline
-:: nmap ( seq... quot n -- result ) n npick quot swap n nmap-as ; inline
+: nmap ( seq... quot n -- result ) [| quot n | n npick quot swap n nmap-as ] call ; inline
 
-:: nfind ( seqs... quot n -- i elts... )
-    n narray :> seqs
-    seqs common-length [ seqs n column quot call ] find-integer
-    dup [ dup seqs n column ] [ f n dupn ] if ; inline
+: nfind ( seqs... quot n -- i elts... )
+    [| quot n |
+        n narray :> seqs
+        seqs common-length [ seqs n column quot call ] find-integer
+        dup [ dup seqs n column ] [ f n dupn ] if
+    ] call ; inline
 
-:: mnmap-as ( m n -- result*n )
-    n narray :> ( quot exemplars )
-    [ quot call n narray ] { } m nmap-as exemplars unzip-rows n firstn ; inline
+: mnmap-as ( m*seq quot n*exemplar m n -- result*n )
+    [| m n |
+        n narray :> ( quot exemplars )
+        [ quot call n narray ] { } m nmap-as exemplars unzip-rows n firstn
+    ] call ; inline
 
-:: mnmap ( quot m n -- result*n ) m npick :> exemplar quot exemplar n dupn m n mnmap-as ; inline
+: mnmap ( m*seq quot m n -- result*n )
+    [| quot m n | m npick :> exemplar quot exemplar n dupn m n mnmap-as ] call ; inline
 
-:: nproduce-as ( n -- seq... )
-    n narray :> ( pred quot exemplars )
-    pred [ quot call n narray ] produce exemplars unzip-rows n firstn ; inline
+: nproduce-as ( pred quot exemplar... n -- seq... )
+    [| n |
+        n narray :> ( pred quot exemplars )
+        pred [ quot call n narray ] produce exemplars unzip-rows n firstn
+    ] call ; inline
 
 : nproduce ( pred quot n -- seq... ) [ { } swap dupn ] keep nproduce-as ; inline
 
