@@ -32,6 +32,17 @@ void parse_syntax_definition(Parser& parser, Accumulator&) {
   word->flags = kParsing | kInline;
 }
 
+void check_method_effect(const Word* method, Value effect) {
+  StackEffect own = effect_counts(effect);
+  StackEffect generic = method->effect;
+  if (own.terminates || (own.inputs <= generic.inputs &&
+                         own.outputs - own.inputs == generic.outputs - generic.inputs)) {
+    return;
+  }
+  fail("The method's stack effect {} does not match {} of {}", effect_text(own),
+       effect_text(generic), method->generic->word->text);
+}
+
 template <bool kWithLocals>
 void parse_method(Parser& parser, Accumulator&) {
   Word* owner = parser.scan_class();
@@ -41,7 +52,14 @@ void parse_method(Parser& parser, Accumulator&) {
   if (is_new) method = make_method(owner, generic);
   parser.begin_definition(method);
   parser.current_method = method;
-  Value body = kWithLocals ? parser.parse_locals_body(parser.scan_effect())
+  Root effect;
+  if (kWithLocals) {
+    effect.set(parser.scan_effect());
+  } else if (parser.lexer.skip_token("(")) {
+    effect.set(parser.parse_effect());
+    check_method_effect(method, effect.get());
+  }
+  Value body = kWithLocals ? parser.parse_locals_body(effect.get())
                            : parser.parse_quotation(CORE_WORD(";"));
   parser.current_method = nullptr;
   if (is_new) add_method(method);

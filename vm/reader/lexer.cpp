@@ -5,6 +5,7 @@
 
 #include "vm/objects/sequences.hpp"
 #include "vm/objects/tuples.hpp"
+#include "vm/reader/character_names.hpp"
 #include "vm/reader/source_files.hpp"
 #include "vm/runtime/errors.hpp"
 
@@ -54,11 +55,11 @@ char32_t hex_character(std::u32string_view digits, char32_t escape) {
 }
 
 char32_t named_character(std::u32string_view name) {
-  constexpr std::pair<std::u32string_view, char32_t> kNames[] = {{U"space", ' '}, {U"null", 0}};
-  for (auto [known, character] : kNames) {
-    if (known == name) return character;
-  }
-  return hex_character(name, 'u');
+  bool is_number = name.find_first_not_of(U"0123456789abcdefABCDEF") == std::u32string_view::npos;
+  if (is_number) return hex_character(name, 'u');
+  std::optional<char32_t> character = character_named(name);
+  if (!character) throw_error("bad-escape", {Value::fixnum('u')});
+  return *character;
 }
 
 // Reads what follows a backslash.
@@ -170,6 +171,12 @@ std::optional<std::string> Lexer::next_token() {
     token = next_raw_token();
   }
   return token;
+}
+
+bool Lexer::skip_token(std::string_view wanted) {
+  std::optional<std::string> token = next_token();
+  if (token && *token != wanted) unread(*token);
+  return token == wanted;
 }
 
 std::string Lexer::expect_token(std::string_view wanted) {

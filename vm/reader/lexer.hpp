@@ -27,6 +27,8 @@ class Lexer {
   // Empty at the end of the text. A token that starts with a quote is just the quote.
   std::optional<std::string> next_raw_token();
   std::optional<std::string> next_token();
+  // Takes the next token only if it is this one.
+  bool skip_token(std::string_view wanted);
   std::string expect_token(std::string_view wanted = "a token");
   // Moves back over the end of the last token.
   void unread(std::string_view text);

@@ -5,6 +5,7 @@
 #include "vm/objects/numbers.hpp"
 #include "vm/objects/sequences.hpp"
 #include "vm/objects/tuples.hpp"
+#include "vm/reader/character_names.hpp"
 #include "vm/reader/locals.hpp"
 #include "vm/reader/syntax.hpp"
 #include "vm/runtime/entry.hpp"
@@ -18,9 +19,9 @@ void parse_character(Parser& parser, Accumulator& code) {
   if (!token) fail_unexpected("a character", {});
   std::u32string text = characters_of(make_string(*token));
   if (text.size() > 1 && text[0] == '\\') text = unescape(text);
-  if (text == U"space") text = U" ";
-  if (text.size() != 1) fail("CHAR: takes one character or escape, not {}", *token);
-  code.push(Value::fixnum(text[0]));
+  std::optional<char32_t> character = text.size() == 1 ? text[0] : character_named(text);
+  if (!character) fail("CHAR: takes one character, an escape or a name, not {}", *token);
+  code.push(Value::fixnum(*character));
 }
 
 void parse_byte_array(Parser& parser, Accumulator& code) {

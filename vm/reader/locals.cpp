@@ -58,6 +58,7 @@ class LocalScope {
         emit_value(element);
       } else {
         code_.add(element, line_);
+        if (element.is(kWord)) follow_retain_use(element.as<Word>());
       }
     }
   }
@@ -98,12 +99,26 @@ class LocalScope {
     long bound_count;
   };
 
+  // The expansions of cleave and spread keep values of their own above the frame.
+  void follow_retain_use(const Word* word) {
+    size_t size = code_.elements.size();
+    Value previous = size > 1 ? code_.elements[size - 2] : Value{};
+    long count = previous.is_fixnum() ? previous.as_fixnum() : 0;
+    long before = temporaries_;
+    if (word == CORE_WORD(">r")) ++temporaries_;
+    if (word == CORE_WORD("r>")) --temporaries_;
+    if (word == CORE_WORD("load-locals")) temporaries_ += count;
+    if (word == CORE_WORD("drop-locals")) temporaries_ -= count;
+    if (before > 0 && frame_end_ > covered_from_) frame_end_ = size;
+    if (before == 0) covered_from_ = size - 1;
+  }
+
   void emit_fetch(int64_t id) {
     if (std::ranges::find(bound_, id) == bound_.end() &&
         std::ranges::find(captured_, id) == captured_.end()) {
       captured_.push_back(id);
     }
-    uses_.push_back({code_.elements.size(), id, static_cast<long>(bound_.size())});
+    uses_.push_back({code_.elements.size(), id, static_cast<long>(bound_.size()) + temporaries_});
     code_.add(Value{}, line_);
     code_.add(CORE_WORD("get-local"), line_);
     frame_end_ = code_.elements.size();
@@ -177,6 +192,8 @@ class LocalScope {
   std::vector<int64_t> captured_;
   std::vector<Use> uses_;
   size_t frame_end_ = 0;
+  long temporaries_ = 0;
+  size_t covered_from_ = 0;  // Where the temporaries began.
 };
 
 }  // namespace

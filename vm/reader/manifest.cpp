@@ -116,6 +116,11 @@ Word* Manifest::search(std::string_view name) const {
   Word* found = nullptr;
   for (Word* word : candidates) {
     if (!is_used(word)) continue;
+    // The library has words that Factor's lacks, so it gives way to a program's own.
+    if (found != nullptr && found->in_library != word->in_library) {
+      if (found->in_library) found = word;
+      continue;
+    }
     if (found != nullptr) {
       fail("{} is in both {} and {}: choose one with FROM: {} => {} ;", name,
            found->vocabulary->name, word->vocabulary->name, word->vocabulary->name, name);

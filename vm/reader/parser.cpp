@@ -300,6 +300,9 @@ Value Parser::parse_effect() {
       fail_unexpected(side == 0 ? "--" : ")", make_string(token));
     } else if (token.starts_with("..") && token.size() > 2 && sides[side].elements().empty()) {
       row_variables[side].set(make_string(token.substr(2)));
+    } else if (token.size() > 1 && token.starts_with(':') && !token.ends_with(':')) {
+      Value type = parse_datum(token.substr(1));
+      sides[side].push(make_array({Value{}, type}));
     } else if (token.ends_with(':')) {
       Value type = scan_object();
       sides[side].push(make_array({make_string(token.substr(0, token.size() - 1)), type}));

@@ -19,10 +19,17 @@ Word* word_in(const Vocabulary* vocabulary, const std::string& name) {
               {make_string(name), make_string(vocabulary->name + " has no such word")});
 }
 
+// A test file goes on after an error, so one missing vocabulary does not keep out the others.
 void parse_using(Parser& parser, Accumulator&) {
+  Root first_error;
   for (std::string name; (name = parser.lexer.expect_token(";")) != ";";) {
-    parser.manifest.use(require_vocabulary(name));
+    try {
+      parser.manifest.use(require_vocabulary(name));
+    } catch (const FactorError& thrown) {
+      if (first_error.get().is_false()) first_error.set(parser.lexer.locate(thrown.error.get()));
+    }
   }
+  if (!first_error.get().is_false()) throw_error(first_error.get());
 }
 
 void parse_from(Parser& parser, Accumulator&) {

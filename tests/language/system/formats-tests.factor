@@ -29,7 +29,7 @@ IN: formats.tests
 
 { { 1 -2.5 1000.0 t f json-null "é\n😀" { } } }
 [ " [1, -2.5, 1e3, true, false, null, \"\\u00e9\\n\\ud83d\\ude00\", []] " json> ] unit-test
-{ { { "b" 1 } { "a" { 2 } } } } [ "{\"b\":1,\"a\":[2]}" json> >alist ] unit-test
+{ { { "b" 1 } { "a" { 2 } } } } [ "{\"b\":1,\"a\":[2]}" json> >alist >array ] unit-test
 { "[1,0.5,\"a\\\"\\u0001\",null,true,false]" } [ { 1 1/2 "a\"\x01" json-null t f } >json ] unit-test
 { "{\"1\":[]}" } [ H{ { 1 { } } } >json ] unit-test
 TUPLE: point x y ;

@@ -36,7 +36,7 @@ TUPLE: celsius degrees ;
 M: celsius pprint* "CELSIUS:" [ degrees>> pprint* ] pprint-prefix ;
 { "{ CELSIUS: 3 }" } [ 3 celsius boa 1array unparse ] unit-test
 { "[ 1 + ]" "( a -- b )" "W{ 1 }" }
-[ 1 '[ _ + ] unparse ( a -- b ) unparse W{ 1 } unparse ] unit-test
+[ 1 '[ _ + ] unparse ( a -- b ) unparse 1 <wrapper> unparse ] unit-test
 { 1 } [ [ 100 <iota> >array short. ] with-string-writer [ CHAR: \n = ] count ] unit-test
 
 : shown ( x -- y ) 2 * ; inline

@@ -1,6 +1,8 @@
-USING: kernel primitives ;
+USING: kernel primitives quotations sequences ;
 IN: fry
 
 GENERIC: fry ( object -- quot )
 
-M: object fry (fry) ;
+M: callable fry (fry) ;
+
+M: object fry 1quotation (fry) [ call ] append ;

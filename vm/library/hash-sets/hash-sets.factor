@@ -47,4 +47,4 @@ IN: syntax
 USE: hash-sets
 
 SYNTAX: HS{ \ } [ >hash-set ] parse-literal ;
-SYNTAX: 'HS{ \ } parse-until >array (fry) append! \ >hash-set suffix! ;
+SYNTAX: 'HS{ parse-fried-array \ >hash-set suffix! ;

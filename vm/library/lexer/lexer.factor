@@ -13,6 +13,10 @@ ERROR: unexpected want got ;
 
 : still-parsing-line? ( lexer -- ? ) [ column>> ] [ line-length>> ] bi < ;
 
+:: skip-blank ( lexer -- )
+    lexer column>> lexer line-length>> min lexer line-text>> "" or [ " \t" member? not ] find-from
+    drop lexer line-length>> or lexer column<< ;
+
 : parse-token ( lexer -- str/f ) (scan-token) ;
 
 : parse-raw ( lexer -- str/f ) (scan-raw-token) ;

@@ -81,6 +81,10 @@ SYMBOL: parser-quiet?
 
 : parse-literal ( accum end quot -- accum ) [ parse-until ] dip call suffix! ; inline
 
+! Adds the code that builds the array with its holes filled.
+: parse-fried-array ( accum -- accum )
+    \ } parse-until >array 1quotation (fry) append! \ call suffix! ;
+
 ! No new scope, so that what one parsing word sets, the next one sees.
 : run-parsing-word ( accum word lexer -- accum )
     lexer get [ lexer set execute( accum -- accum ) ] dip lexer set ;

@@ -352,5 +352,5 @@ PRIMITIVE: (parse-effect) ( lexer -- effect )
 ! Reads to ; with the effect's inputs as locals.
 PRIMITIVE: (parse-locals-body) ( effect lexer -- quot )
 PRIMITIVE: (run-syntax) ( accum word -- accum )
-! The code that fills the holes of a quotation, or of a literal such as { _ 1 }.
+! The code that fills the holes of a quotation.
 PRIMITIVE: (fry) ( quot -- quot' )

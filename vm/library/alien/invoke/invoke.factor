@@ -50,7 +50,7 @@ CONSTANT: parameter-limit 29
     '[ _ dip _ (c-call) @ ] ;
 
 :: prepare-signature ( result types -- handle )
-    types [ ffi-code ] map concat result [ ffi-code ] [ "v" ] if* ":" glue :> text
+    types [ ffi-code ] map "" concat-as result [ ffi-code ] [ "v" ] if* ":" glue :> text
     text >c-argument "cofactor_ffi_signature" (c-symbol) "p:l" (c-call)
     dup 0 = [ text bad-ffi-signature ] when ;
 
@@ -108,7 +108,7 @@ CONSTANT: callbacks V{ }
 :: callback-body ( result types quot -- body )
     types [ parameter-reader ] map-index quot
     result [ place-writer '[ f swap @ ] ] [ [ drop ] ] if*
-    '[ [ _ cleave _ call ] dip @ ] ;
+    '[ [ _ cleave _ call ] dip @ ] >quotation ;
 
 :: new-callback ( return parameters quot -- callback )
     return result-type parameters parameter-types :> ( result types )

@@ -1,11 +1,11 @@
 USING: accessors alien alien.c-types alien.libraries alien.parser arrays kernel lexer math
-math.parser parser primitives sequences strings.parser vocabs words ;
+math.parser namespaces parser primitives sequences strings.parser vocabs words ;
 IN: alien.syntax
 
 SYNTAX: ALIEN:
     scan-token dup "0x" head? [ 2 tail ] when hex> [ number-expected ] unless* <alien> suffix! ;
 
-SYNTAX: DLL" parse-string [ CHAR: \s = ] trim-head dlopen suffix! ;
+SYNTAX: DLL" lexer get skip-blank parse-string dlopen suffix! ;
 
 SYNTAX: LIBRARY: scan-token set-current-library ;
 

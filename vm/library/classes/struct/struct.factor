@@ -1,7 +1,7 @@
 ! A struct is a tuple that holds a pointer. Its accessors read and write the memory behind it.
 USING: accessors alien alien.c-types alien.data alien.invoke alien.parser alien.strings arrays
 assocs byte-arrays classes combinators kernel lexer libc math math.order math.parser parser
-prettyprint.custom primitives sequences specialized-arrays strings vocabs words ;
+prettyprint.custom primitives quotations sequences specialized-arrays strings vocabs words ;
 IN: classes.struct
 
 TUPLE: struct { (underlying) read-only } ;
@@ -86,7 +86,8 @@ M: struct pprint*
 
 <PRIVATE
 
-:: store-field ( value struct field -- ) value struct field field-writer call( value struct -- ) ;
+:: store-field ( value struct field -- ) value struct field field-writer >quotation
+    call( value struct -- ) ;
 
 :: define-accessor-methods ( class field -- )
     field name>> :> name

@@ -1,4 +1,4 @@
-USING: accessors combinators environment io.descriptors kernel lexer math math.order namespaces
+USING: accessors combinators environment io.descriptors kernel lexer lexer math math.order namespaces
 prettyprint.custom primitives sequences splitting strings strings.parser vocabs ;
 IN: io.pathnames
 
@@ -145,4 +145,4 @@ cwd current-directory set-global
 USE: io.pathnames
 IN: syntax
 
-SYNTAX: P" parse-string [ CHAR: \s = ] trim-head <pathname> suffix! ;
+SYNTAX: P" lexer get skip-blank parse-string <pathname> suffix! ;

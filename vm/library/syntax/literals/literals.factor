@@ -4,13 +4,13 @@ IN: syntax
 SYNTAX: H{ \ } [ pairs>hashtable ] parse-literal ;
 SYNTAX: C{ \ } [ dup length 2 assert= first2 rect> ] parse-literal ;
 SYNTAX: BV{ \ } [ >byte-vector ] parse-literal ;
-SYNTAX: SBUF" lexer get (scan-string) >sbuf suffix! ;
+SYNTAX: SBUF" lexer get dup skip-blank (scan-string) >sbuf suffix! ;
 
 SYNTAX: NAN:
     scan-token dup hex> [ nip <fp-nan> ] [ "hexadecimal digits" swap unexpected ] if* suffix! ;
 
-SYNTAX: '{ \ } parse-until >array (fry) append! ;
-SYNTAX: 'H{ \ } parse-until >array (fry) append! \ pairs>hashtable suffix! ;
+SYNTAX: '{ parse-fried-array ;
+SYNTAX: 'H{ parse-fried-array \ pairs>hashtable suffix! ;
 
 SYNTAX: INITIALIZED-SYMBOL:
     scan-new-word dup define-symbol literalize suffix! scan-object suffix! \ initialize suffix! ;

@@ -1,0 +1,47 @@
+#include "vm/reader/character_names.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cofactor::vm {
+namespace {
+
+using NameLookup = uint32_t (*)(const char* name);
+
+NameLookup open_name_lookup() {
+  for (const char* path : {"libunistring.so.5", "libunistring.so.2"}) {
+    if (void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL)) {
+      return reinterpret_cast<NameLookup>(dlsym(library, "unicode_name_character"));
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::optional<char32_t> character_named(std::u32string_view name) {
+  if (name == U"space") return ' ';
+  if (name == U"null") return 0;
+  std::string text;
+  std::vector<size_t> hyphens;
+  for (char32_t character : name) {
+    if (character <= ' ' || character > '~') return std::nullopt;
+    if (character == '-') hyphens.push_back(text.size());
+    text.push_back(static_cast<char>(character));
+  }
+  constexpr size_t kMostHyphens = 14;
+  constexpr uint32_t kNoCharacter = 0xffff;
+  static const NameLookup kLookup = open_name_lookup();
+  if (kLookup == nullptr || hyphens.size() > kMostHyphens) return std::nullopt;
+  // Each hyphen stands for a space or for itself.
+  for (size_t kept = 0; kept < size_t{1} << hyphens.size(); ++kept) {
+    for (size_t i = 0; i < hyphens.size(); ++i) text[hyphens[i]] = (kept >> i & 1) != 0 ? '-' : ' ';
+    if (uint32_t character = kLookup(text.c_str()); character != kNoCharacter) return character;
+  }
+  return std::nullopt;
+}
+
+}  // namespace cofactor::vm
