@@ -1,7 +1,7 @@
 cofactor_test(viewer_test GLOB *.cpp LINK cofactor_viewer)
 
 get_target_property(stage cofactor_viewer STAGE)
-foreach(suite model)
+foreach(suite model page)
   if(stage)
     viewer_script(OUTPUT ${stage}/${suite}.cjs ENTRY tests/viewer/${suite}.ts)
     list(APPEND scripts ${stage}/${suite}.cjs)

@@ -2,3 +2,4 @@
 import "./schema.test";
 import "./reader.test";
 import "./palette.test";
+import "./agreement.test";

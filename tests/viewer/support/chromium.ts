@@ -1,6 +1,8 @@
 import { pathToFileURL } from "node:url";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { type Browser, chromium, type Page } from "playwright-core";
 import { findChromium } from "./programs";
+
+export const VIEWPORT = { width: 1360, height: 900 };
 
 export function launch(): Promise<Browser> {
   const executablePath = findChromium();
@@ -9,8 +11,8 @@ export function launch(): Promise<Browser> {
 }
 
 /** A tab with the network off. */
-export function newTab(browser: Browser, options: BrowserContextOptions = {}): Promise<Page> {
-  return browser.newPage({ offline: true, viewport: { width: 1360, height: 900 }, ...options });
+export function newTab(browser: Browser): Promise<Page> {
+  return browser.newPage({ offline: true, viewport: VIEWPORT });
 }
 
 export function urlOf(page: string, fragment = ""): string {

@@ -35,6 +35,8 @@ export function cofactor(...args: string[]): string {
     encoding: "utf8",
     maxBuffer: 1 << 28,
     stdio: "pipe",
+    // With no display, `cofactor view` starts no browser.
+    env: { ...process.env, DISPLAY: "", WAYLAND_DISPLAY: "" },
   });
 }
 

@@ -9,4 +9,4 @@ add_custom_target(bench_viewer
   COMMAND ${CMAKE_COMMAND} -E env COFACTOR=${PROJECT_BINARY_DIR}/cofactor
           COFACTOR_SYNTHESIZE=$<TARGET_FILE:cofactor-synthesize> ${COFACTOR_NODE} ${stage}/scale.cjs
   DEPENDS ${stage}/scale.cjs USES_TERMINAL VERBATIM)
-add_dependencies(bench_viewer cofactor-synthesize)
+add_dependencies(bench_viewer cofactor cofactor-synthesize)

@@ -30,9 +30,12 @@ function whenPainted(): Promise<number> {
 
 async function open(browser: Browser, url: string): Promise<Timing> {
   const tab = await newTab(browser);
+  // The clock counts from when it is started, in a process that the next file's page will share.
+  await tab.goto(urlOf(saved("blank.html", "")));
+  const clock = await cpuClock(tab);
   await tab.goto(url);
   const wall = await tab.evaluate(whenPainted);
-  const cpu = await (await cpuClock(tab))();
+  const cpu = await clock();
   await tab.close();
   return { wall, cpu };
 }

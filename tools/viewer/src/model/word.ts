@@ -101,7 +101,7 @@ export function listings(weights: Weights, word: number): Listing[] {
   for (let site = 1; site < weights.sites.size; site++) {
     let stack = sites.stack[site];
     total[stack] += weights.sites.weight[site];
-    if (stack === 0 || sites.owner[site] !== word) continue;
+    // A line's own weight includes the kernels that it launches.
     while (stack !== 0 && !graph.shows(profile, stacks.frame[stack])) stack = stacks.parent[stack];
     const key = frameKey[stacks.frame[stack]];
     if (key >= 0) lines[key].self += weights.sites.weight[site];

@@ -178,7 +178,7 @@ function Compared(props: { session: Session; before: Weights; open: Open }): JSX
     <span class="side">
       <span class="faint">{role}</span>
       <bdi class="name">{printable(recording.profile.name)}</bdi>
-      <b>{session.amount(total)}</b>
+      <strong>{session.amount(total)}</strong>
     </span>
   );
   const absent = whyAbsent(before.recording.profile, metric);

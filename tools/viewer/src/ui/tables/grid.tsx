@@ -127,10 +127,11 @@ export function Grid<Row>(props: Props<Row>): JSX.Element {
       tabIndex={0}
       data-keys
       style={{ "--columns": columns.map(({ width }) => width).join(" ") }}
-      onKeyDown={(event) => event.target === event.currentTarget && handleKey(event, keys)}
+      onKeyDown={(event) => handleKey(event, keys)}
       onScroll={(event) => setScrollTop(event.currentTarget.scrollTop)}
     >
-      <thead>
+      {/* Enter belongs to a heading's button while it has the focus. */}
+      <thead onKeyDown={(event) => event.key === "Enter" && event.stopPropagation()}>
         <tr>
           {columns.map((column) => (
             <Heading key={column.id} {...props} column={column} />

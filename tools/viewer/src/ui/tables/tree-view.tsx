@@ -128,6 +128,7 @@ function TreeTable({ session, root }: { session: Session; root: TreeNode }): JSX
             aria-expanded={open}
             onClick={(event) => {
               event.stopPropagation();
+              event.currentTarget.closest("table")?.focus();
               select(node, !open);
             }}
           />
