@@ -26,6 +26,7 @@ cofactor_library(cofactor_vm_core LAYER vm
                       reader/*.cpp runtime/*.cpp
                  SOURCES command_line.cpp ${embedded}
                  LINK deps::fmt deps::gmp deps::ffi_pic deps::utf8proc ${CMAKE_DL_LIBS})
+target_compile_options(cofactor_vm_core PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-mpopcnt>)
 if(NOT COFACTOR_UNITY)
   target_precompile_headers(cofactor_vm_core PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/standalone/common_headers.hpp>")

@@ -19,6 +19,17 @@ std::map<MacroCall, Expansion>& expansions() {
   return *table;
 }
 
+std::map<MacroCall, Folding>& foldings() {
+  static auto* table = new std::map<MacroCall, Folding>;
+  return *table;
+}
+
+std::vector<Value> values_of(std::span<const Constant> constants) {
+  std::vector<Value> values;
+  for (Constant constant : constants) values.push_back(constant.value());
+  return values;
+}
+
 }  // namespace
 
 Value expand_macro(Word* macro, std::span<const Value> arguments) {
@@ -37,11 +48,9 @@ std::optional<Expansion> known_expansion(Word* macro, std::span<const Constant> 
 
 Expansion expansion_of(Word* macro, std::span<const Constant> arguments) {
   if (auto known = known_expansion(macro, arguments)) return *known;
-  std::vector<Value> values;
-  for (Constant argument : arguments) values.push_back(argument.value());
   Expansion expansion;
   try {
-    expansion.quotation = Constant::of(expand_macro(macro, values));
+    expansion.quotation = Constant::of(expand_macro(macro, values_of(arguments)));
   } catch (const FactorError& thrown) {
     if (thrown.error.get() == machine().ready_errors[kInterrupted]) throw;
     Value code = make_quotation({literal(thrown.error.get()), CORE_WORD("(throw)")->value()});
@@ -50,7 +59,26 @@ Expansion expansion_of(Word* macro, std::span<const Constant> arguments) {
   return expansions()[{macro, {arguments.begin(), arguments.end()}}] = expansion;
 }
 
-void forget_expansions() { expansions().clear(); }
+void fold(Word* word, std::span<const Constant> arguments) {
+  MacroCall call{word, {arguments.begin(), arguments.end()}};
+  Folding result = foldings()[call];
+  try {
+    result = Constant::of(call_for_value(word->definition, values_of(arguments)));
+  } catch (const FactorError& thrown) {
+    if (thrown.error.get() == machine().ready_errors[kInterrupted]) throw;
+  }
+  foldings()[call] = result;
+}
+
+const Folding* known_folding(Word* word, std::span<const Constant> arguments) {
+  auto found = foldings().find({word, {arguments.begin(), arguments.end()}});
+  return found == foldings().end() ? nullptr : &found->second;
+}
+
+void forget_expansions() {
+  expansions().clear();
+  foldings().clear();
+}
 
 Constant closure_constant(TypeId type, Constant first, Constant second) {
   static auto* closures = new std::map<std::tuple<TypeId, Constant, Constant>, Constant>;

@@ -26,6 +26,13 @@ Value expand_macro(Word* macro, std::span<const Value> arguments);
 Expansion expansion_of(Word* macro, std::span<const Constant> arguments);
 
 std::optional<Expansion> known_expansion(Word* macro, std::span<const Constant> arguments);
+
+// The result of a foldable word; none if it threw, or is still running.
+using Folding = std::optional<Constant>;
+// May collect.
+void fold(Word* word, std::span<const Constant> arguments);
+const Folding* known_folding(Word* word, std::span<const Constant> arguments);
+
 void forget_expansions();
 
 // The one curried or composed object of two constants, as a macro's argument.

@@ -1,5 +1,7 @@
 // The macros that the library needs before it can run macros of its own. Their clauses are called
 // rather than spliced, so that each keeps its line numbers.
+#include <algorithm>
+#include <map>
 #include "vm/checker/macros.hpp"
 #include "vm/objects/classes.hpp"
 #include "vm/objects/generics.hpp"
@@ -39,23 +41,54 @@ Value expand_cond(Value argument) {
 }
 
 // A key that is a word is called, so that constants and symbols can be keys.
-Value expand_case(Value argument) {
-  std::vector<Value> clauses = sequence_elements(argument);
-  Value rest = make_quotation({CORE_WORD("no-case")->value()});
+struct CaseClause {
+  Value key;
+  Value code;
+};
+
+Value test_in_turn(std::span<const CaseClause> clauses, Value otherwise) {
   for (size_t i = clauses.size(); i-- > 0;) {
-    if (is_callable(clauses[i])) {
-      rest = clauses[i];
-      continue;
-    }
-    std::vector<Value> parts = clause_parts(clauses[i]);
-    Value key = parts[0];
-    if (key.is(kWord) && key.as<Word>()->class_info != nullptr) key = literal(key);
     Value matched =
-        make_quotation({CORE_WORD("drop")->value(), parts[1], CORE_WORD("call")->value()});
-    rest = make_quotation({CORE_WORD("dup")->value(), key, CORE_WORD("=")->value(), matched, rest,
-                           CORE_WORD("if")->value()});
+        make_quotation({CORE_WORD("drop")->value(), clauses[i].code, CORE_WORD("call")->value()});
+    otherwise = make_quotation({CORE_WORD("dup")->value(), clauses[i].key, CORE_WORD("=")->value(),
+                                matched, otherwise, CORE_WORD("if")->value()});
   }
-  return rest;
+  return otherwise;
+}
+
+// For a fixnum, and clauses that are sorted by their fixnum keys.
+Value test_by_halves(std::span<const CaseClause> clauses, Value otherwise) {
+  if (clauses.size() <= 3) return test_in_turn(clauses, otherwise);
+  size_t middle = clauses.size() / 2;
+  return make_quotation(
+      {CORE_WORD("dup")->value(), clauses[middle].key, CORE_WORD("fixnum<")->value(),
+       test_by_halves(clauses.first(middle), otherwise),
+       test_by_halves(clauses.subspan(middle), otherwise), CORE_WORD("if")->value()});
+}
+
+Value expand_case(Value argument) {
+  constexpr size_t kFewestHalved = 8;
+  std::vector<CaseClause> clauses;
+  Value otherwise = make_quotation({CORE_WORD("no-case")->value()});
+  for (Value clause : sequence_elements(argument)) {
+    if (is_callable(clause)) {
+      otherwise = clause;
+      break;
+    }
+    std::vector<Value> parts = clause_parts(clause);
+    bool is_class = parts[0].is(kWord) && parts[0].as<Word>()->class_info != nullptr;
+    clauses.push_back({is_class ? literal(parts[0]) : parts[0], parts[1]});
+  }
+  if (clauses.size() < kFewestHalved ||
+      !std::ranges::all_of(clauses, &Value::is_fixnum, &CaseClause::key)) {
+    return test_in_turn(clauses, otherwise);
+  }
+  std::map<int64_t, CaseClause> by_key;
+  for (const CaseClause& clause : clauses) by_key.emplace(clause.key.as_fixnum(), clause);
+  clauses.clear();
+  for (const auto& [key, clause] : by_key) clauses.push_back(clause);
+  return make_quotation({CORE_WORD("fixnum-key?")->value(), test_by_halves(clauses, otherwise),
+                         otherwise, CORE_WORD("if")->value()});
 }
 
 template <int kInputs>

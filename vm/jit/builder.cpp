@@ -159,6 +159,13 @@ void Builder::evict(int bit) {
   owners_[bit] = kNoNode;
 }
 
+void Builder::evict_floats() {
+  forget_registers();
+  for (int bit = 16; bit < 16 + kFloatRegisterCount; ++bit) {
+    if (owners_[bit] != kNoNode) evict(bit);
+  }
+}
+
 // A free register if there is one; otherwise that of the value unused for longest.
 int Builder::take_register(uint32_t candidates) {
   candidates &= ~pinned_;

@@ -63,6 +63,8 @@ class Builder {
   NodeId add_tagged(Reg reg, TypeId type);
   NodeId add_unboxed(Xmm xmm);
   void release_pins() { pinned_ = 0; }
+  // Before code that keeps only the general registers.
+  void evict_floats();
   // After code that kept no register.
   void forget_registers();
   Home free_frame_slot(const std::vector<bool>& live, bool is_unboxed) const;
@@ -74,6 +76,8 @@ class Builder {
   NodeId load_number(NodeId id);
   // Uses the first scratch register unless it is given one.
   void store_value(Mem place, NodeId id, Reg scratch = kScratch);
+  // For an object whose size in bytes is in the register. May collect.
+  void make_room_for(TypeId type, Reg bytes);
   // With the write barrier. The place may use the second scratch register.
   void store_in_heap(Mem place, NodeId id);
 
@@ -99,7 +103,7 @@ class Builder {
   void evict(int bit);
   void assign(NodeId id, int bit);
   void touch(NodeId id);
-  void allocate(TypeId type, size_t bytes);
+  void check_allocation_limit(TypeId type, Mem end);
   void guard(NodeId id, TypeId type);
 
   std::array<NodeId, 32> owners_{};
@@ -109,6 +113,8 @@ class Builder {
 // Memory if the constant is an object.
 Operand constant_operand(Constant constant);
 Mem float_literal(double value);
+// Leaves the TypeId in the first scratch register.
+void emit_type_of(Assembler& code, Reg value);
 // The field at `offset` of an object whose tagged pointer is in the register.
 inline Mem field_of(Reg object, TypeId type, size_t offset, Reg index = Reg::kNone) {
   return {object, static_cast<int32_t>(offset) - tag_of_type(type), index};

@@ -5,6 +5,16 @@
 
 namespace cofactor::vm {
 
+void emit_type_of(Assembler& code, Reg value) {
+  code.move(kScratch, value, 4);
+  code.alu(Alu::kAnd, kScratch, int64_t{kTagMask}, 4);
+  code.alu(Alu::kCmp, kScratch, int64_t{kTupleTag}, 4);
+  JumpSite is_builtin = code.branch(Condition::kNotEqual);
+  code.move(kScratch, field_of(value, kFirstTuple, 0), 4);
+  code.shift(Shift::kRight, kScratch, kTagBits);
+  code.land(is_builtin);
+}
+
 void Builder::guard(NodeId id, TypeId type) {
   Reg value = in_register(id);
   LazyBlock& other = LazyBlock::create(context);

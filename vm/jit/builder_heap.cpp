@@ -11,18 +11,20 @@ namespace {
 
 class AllocationSlowPath final : public SlowPath {
  public:
-  AllocationSlowPath(LivePlaces places, TypeId type, size_t bytes)
-      : places_(std::move(places)), type_(type), bytes_(bytes) {}
+  AllocationSlowPath(LivePlaces places, TypeId type, Mem end)
+      : places_(std::move(places)), type_(type), end_(end) {}
 
   void run(SavedRegisters& registers) override {
     Suspension suspension(places_, registers);
-    pass_allocation_limit(type_, bytes_);
+    pass_allocation_limit(type_, end_.index == Reg::kNone
+                                     ? end_.offset
+                                     : registers.general[static_cast<int>(end_.index)]);
   }
 
  private:
   LivePlaces places_;
   TypeId type_;
-  size_t bytes_;
+  Mem end_;
 };
 
 std::deque<AllocationSlowPath>& allocation_slow_paths() {
@@ -32,14 +34,16 @@ std::deque<AllocationSlowPath>& allocation_slow_paths() {
 
 }  // namespace
 
-// Leaves the allocation pointer at the new object, whose header is written.
-void Builder::allocate(TypeId type, size_t bytes) {
-  code.lea(kScratch, {kAllocationPointer, static_cast<int32_t>(bytes)});
+void Builder::check_allocation_limit(TypeId type, Mem end) {
+  code.lea(kScratch, end);
   code.alu(Alu::kCmp, kScratch, absolute(&machine().allocation_limit));
   code.branch(Condition::kAbove, cold_code().here());
-  SlowPath& path = allocation_slow_paths().emplace_back(context.live_places(), type, bytes);
+  SlowPath& path = allocation_slow_paths().emplace_back(context.live_places(), type, end);
   patch_jump(emit_slow_path(cold_code(), path), code.here());
-  code.move(Mem{kAllocationPointer}, int64_t{type} << kTagBits);
+}
+
+void Builder::make_room_for(TypeId type, Reg bytes) {
+  check_allocation_limit(type, {kAllocationPointer, 0, bytes});
 }
 
 void Builder::materialize(NodeId id) {
@@ -51,7 +55,8 @@ void Builder::materialize(NodeId id) {
   const Node node = context[id];
   size_t start = node.type == kArray ? sizeof(Array) : sizeof(Tuple);
   size_t bytes = node.type == kFloat ? sizeof(Float) : aligned_size(start + node.field_count * 8UL);
-  allocate(node.type, bytes);
+  check_allocation_limit(node.type, {kAllocationPointer, static_cast<int32_t>(bytes)});
+  code.move(Mem{kAllocationPointer}, int64_t{node.type} << kTagBits);
   if (node.kind == Node::kUnboxed) {
     if (!node.in_register()) code.move(kScratch, node.home.memory());
     code.move(Mem{kAllocationPointer, offsetof(Float, value)},

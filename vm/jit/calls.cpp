@@ -7,6 +7,7 @@
 #include "vm/jit/routines.hpp"
 #include "vm/jit/tail_calls.hpp"
 #include "vm/objects/generics.hpp"
+#include "vm/primitives/quick_primitives.hpp"
 
 namespace cofactor::vm {
 namespace {
@@ -240,6 +241,29 @@ void call_primitive(Builder& builder, const Word* word, StackEffect effect) {
   plan.terminates = effect.terminates;
   plan.runs_factor = false;
   call_primitive_with(builder, word, plan);
+}
+
+bool call_quick_primitive(Builder& builder, const Word* word) {
+  const QuickPrimitive* quick = find_quick_primitive(word->text);
+  if (quick == nullptr || builder.context.intrinsic_declined) return false;
+  Assembler& code = builder.code;
+  int count = word->effect.inputs;
+  materialize_top(builder, count);
+  builder.evict_floats();
+  Reg result = word->effect.outputs > 0 ? builder.fresh_register() : kScratch;
+  for (int i = 0; i < count; ++i) {
+    builder.store_value(absolute(&machine().foreign_arguments[i]), builder.peek(count - 1 - i));
+  }
+  builder.called_primitive = word;
+  code.move(kScratch, reinterpret_cast<int64_t>(quick->run));
+  code.call(routines().quick);
+  code.alu(Alu::kCmp, kScratch, static_cast<int64_t>(kDeclined.bits));
+  builder.decline_if(Condition::kEqual);
+  code.move(result, kScratch);
+  builder.consume(count);
+  if (word->effect.outputs > 0)
+    builder.context.push(builder.add_tagged(result, quick->result_type));
+  return true;
 }
 
 void call_primitive_with_whole_stack(Builder& builder, const Word* word) {

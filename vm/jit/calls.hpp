@@ -51,6 +51,8 @@ void call_word(Builder& builder, Word* word);
 void call_inline_word(Builder& builder, Word* word);
 void call_through_dispatcher(Builder& builder, Word* generic);
 void call_primitive(Builder& builder, const Word* word, StackEffect effect);
+// False if the primitive has no quick form, or that has declined.
+bool call_quick_primitive(Builder& builder, const Word* word);
 void call_primitive_with_whole_stack(Builder& builder, const Word* word);
 // The routine takes the top `inputs` values in registers, and may do anything to the stack.
 void call_dynamic(Builder& builder, const uint8_t* routine, int inputs, bool may_be_tail);

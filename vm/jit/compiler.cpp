@@ -100,18 +100,39 @@ std::optional<Constant> constant_of_node(const Context& context, NodeId id) {
   return closure_constant(node.type, *first, *second);
 }
 
+// Leaves out those of the top slots that are not constants.
+std::vector<Constant> constants_on_top(Builder& builder, size_t count) {
+  builder.need(count);
+  std::vector<Constant> constants;
+  for (size_t depth = count; depth-- > 0;) {
+    if (auto constant = constant_of_node(builder.context, builder.context.top(depth)))
+      constants.push_back(*constant);
+  }
+  return constants;
+}
+
+// A word that is declared foldable runs once, now, if its inputs are constants.
+bool fold_call(Builder& builder, Word* word) {
+  if (!word->has(kFoldable) || word->has(kInline) || word->effect.outputs != 1) return false;
+  size_t count = word->effect.inputs;
+  std::vector<Constant> arguments = constants_on_top(builder, count);
+  if (arguments.size() < count) return false;
+  const Folding* folding = known_folding(word, arguments);
+  if (folding == nullptr) {
+    builder.pause_for([word, arguments] { fold(word, arguments); });
+  } else if (*folding) {
+    builder.replace_with_constant(count, **folding);
+  }
+  return folding == nullptr || folding->has_value();
+}
+
 // With arguments that are not literals, the macro expands each time it runs.
 void compile_macro(Builder& builder, Word* macro) {
   static Body* const kLateExpansion =
       body_of(make_quotation({core_word("(expand)")->value(), core_word("call")->value()}));
   Context& context = builder.context;
   size_t count = macro_inputs(macro);
-  builder.need(count);
-  std::vector<Constant> arguments;
-  for (size_t depth = count; depth-- > 0;) {
-    if (auto constant = constant_of_node(context, context.top(depth)))
-      arguments.push_back(*constant);
-  }
+  std::vector<Constant> arguments = constants_on_top(builder, count);
   if (arguments.size() < count || context.frame->depth >= kDeepestFrame) {
     context.push_constant(macro->constant());
     context.enter(kLateExpansion, nullptr);
@@ -137,12 +158,13 @@ void compile_call(Builder& builder, Word* word) {
     case WordKind::kSymbol:
       return builder.replace_with_constant(0, Constant::of(word->constant_value));
     case WordKind::kPrimitive:
-      return call_primitive(builder, word, word->effect);
+      if (!call_quick_primitive(builder, word)) call_primitive(builder, word, word->effect);
+      return;
     case WordKind::kGeneric:
       if (word->generic->is_hook) return builder.context.enter(body_of(word->definition), nullptr);
       return compile_dispatch(builder, word, builder.peek(word->generic->position), 0);
     default:
-      return compile_invocation(builder, word);
+      if (!fold_call(builder, word)) compile_invocation(builder, word);
   }
 }
 

@@ -121,13 +121,7 @@ class Dispatcher final : public SlowPath {
     onward_ = emit_slow_path(code, *this);
     code.align(16);
     const uint8_t* start = code.here();
-    code.move(kScratch, object_, 4);
-    code.alu(Alu::kAnd, kScratch, int64_t{kTagMask}, 4);
-    code.alu(Alu::kCmp, kScratch, int64_t{kTupleTag}, 4);
-    JumpSite is_builtin = code.branch(Condition::kNotEqual);
-    code.move(kScratch, field_of(object_, kFirstTuple, 0), 4);
-    code.shift(Shift::kRight, kScratch, kTagBits);
-    code.land(is_builtin);
+    emit_type_of(code, object_);
     code.move(kSecondScratch, reinterpret_cast<int64_t>(&view_));
     code.alu(Alu::kCmp, kScratch, Mem{kSecondScratch, offsetof(View, size)});
     code.branch(Condition::kAboveEqual, miss_);

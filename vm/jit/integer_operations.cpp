@@ -112,6 +112,34 @@ void divide_by_literal(Builder& builder, int64_t divisor, bool wants_remainder) 
   builder.replace_with_register(2, result, kFixnum);
 }
 
+void divide_by_power_of_two(Builder& builder, int64_t divisor_bits, Division wanted) {
+  Assembler& code = builder.code;
+  NodeId left = builder.peek(1);
+  Reg dividend = builder.in_register(left);
+  Reg result = builder.result_register(left, 2);
+  Reg multiple = dividend;
+  if (wanted == Division::kExact) {
+    code.alu(Alu::kTest, dividend, divisor_bits - 1);
+    builder.decline_if(Condition::kNotEqual);
+  } else {
+    // Rounds toward zero.
+    multiple = kScratch;
+    code.lea(multiple, {dividend, static_cast<int32_t>(divisor_bits - 1)});
+    code.alu(Alu::kTest, dividend, dividend);
+    code.move_if(Condition::kNoSign, multiple, dividend);
+    code.alu(Alu::kAnd, multiple, -divisor_bits);
+  }
+  if (wanted == Division::kRemainder) {
+    code.move(result, dividend);
+    code.alu(Alu::kSub, result, multiple);
+  } else {
+    code.move(result, multiple);
+    code.shift(Shift::kSignedRight, result,
+               std::countr_zero(static_cast<uint64_t>(divisor_bits)) - kTagBits);
+  }
+  builder.replace_with_register(2, result, kFixnum);
+}
+
 bool shift_by_literal(Builder& builder, int64_t count, bool checked) {
   if (count >= 59 && checked) return false;
   Assembler& code = builder.code;
@@ -265,11 +293,18 @@ void compile_fixnum_compare(Builder& builder, Condition condition) {
   builder.branch_to_boolean(condition, 2);
 }
 
-bool compile_fixnum_divide(Builder& builder, bool wants_remainder) {
+bool compile_fixnum_divide(Builder& builder, Division wanted) {
+  bool wants_remainder = wanted == Division::kRemainder;
   auto left_bits = literal_bits(builder, 1);
   auto right_bits = literal_bits(builder, 0);
   if (right_bits == 0) return false;
-  if (right_bits && *right_bits >> kTagBits > 1) {
+  if (right_bits > int64_t{1} << kTagBits && !left_bits && fits_int32(*right_bits) &&
+      std::has_single_bit(static_cast<uint64_t>(*right_bits))) {
+    divide_by_power_of_two(builder, *right_bits, wanted);
+    return true;
+  }
+  if (right_bits > int64_t{1} << kTagBits && (wanted != Division::kExact || left_bits)) {
+    if (wanted == Division::kExact && *left_bits % *right_bits != 0) return false;
     if (left_bits) {
       replace_with_bits(builder, wants_remainder ? *left_bits % *right_bits
                                                  : *left_bits / *right_bits * (1 << kTagBits));
@@ -287,6 +322,10 @@ bool compile_fixnum_divide(Builder& builder, bool wants_remainder) {
   builder.decline_if(Condition::kEqual);
   code.move(kScratch, dividend);
   code.divide(divisor);
+  if (wanted == Division::kExact) {
+    code.alu(Alu::kTest, kSecondScratch, kSecondScratch);
+    builder.decline_if(Condition::kNotEqual);
+  }
   if (!wants_remainder) {
     code.multiply(kSecondScratch, kScratch, int64_t{1} << kTagBits);
     builder.decline_if(Condition::kOverflow);

@@ -10,7 +10,8 @@ void compile_fixnum_alu(Builder& builder, Alu operation, bool checked);
 void compile_fixnum_multiply(Builder& builder, bool checked);
 void compile_fixnum_compare(Builder& builder, Condition condition);
 // These give false if the general case is certain.
-bool compile_fixnum_divide(Builder& builder, bool wants_remainder);
+enum class Division : uint8_t { kQuotient, kRemainder, kExact };
+bool compile_fixnum_divide(Builder& builder, Division wanted);
 bool compile_fixnum_shift(Builder& builder, bool checked);
 
 }  // namespace cofactor::vm

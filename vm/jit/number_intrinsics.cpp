@@ -72,8 +72,10 @@ bool compile_arithmetic(Builder& builder, Word*) {
   Operands operands = learn_operands(builder);
   if (operands == Operands::kFloats) {
     compile_float_operation(builder, kOperation);
-  } else if (operands == Operands::kOther || kOperation == Sse::kDiv) {
+  } else if (operands == Operands::kOther) {
     return false;
+  } else if (kOperation == Sse::kDiv) {
+    return compile_fixnum_divide(builder, Division::kExact);
   } else if (kOperation == Sse::kMul) {
     compile_fixnum_multiply(builder, true);
   } else {
@@ -113,10 +115,9 @@ bool compile_bitwise(Builder& builder, Word*) {
   return true;
 }
 
-template <bool kWantsRemainder>
+template <Division kWanted>
 bool compile_division(Builder& builder, Word*) {
-  return learn_operands(builder) == Operands::kFixnums &&
-         compile_fixnum_divide(builder, kWantsRemainder);
+  return learn_operands(builder) == Operands::kFixnums && compile_fixnum_divide(builder, kWanted);
 }
 
 bool compile_fixnum_to_float(Builder& builder, Word*) {
@@ -177,8 +178,8 @@ constexpr Intrinsic kNumberIntrinsics[] = {
     {"*", compile_arithmetic<Sse::kMul>},
     {"/", compile_arithmetic<Sse::kDiv>},
     {"/f", compile_float_quotient},
-    {"/i", compile_division<false>},
-    {"mod", compile_division<true>},
+    {"/i", compile_division<Division::kQuotient>},
+    {"mod", compile_division<Division::kRemainder>},
     {"bitand", compile_bitwise<Alu::kAnd>},
     {"bitor", compile_bitwise<Alu::kOr>},
     {"bitxor", compile_bitwise<Alu::kXor>},

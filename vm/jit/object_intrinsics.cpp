@@ -1,6 +1,7 @@
 // Identity, class tests, and the making, reading and writing of objects.
 #include <bit>
 
+#include <deque>
 #include "vm/jit/calls.hpp"
 #include "vm/jit/compiler.hpp"
 #include "vm/jit/intrinsics.hpp"
@@ -73,6 +74,23 @@ void branch_on_tags(Builder& builder, NodeId object, uint16_t tags) {
   });
 }
 
+// Types that are made later are not in the table, and take the slow way.
+void branch_on_answers(Builder& builder, NodeId object, Word* word) {
+  Assembler& code = builder.code;
+  static auto* tables = new std::deque<std::vector<Answer>>;
+  std::vector<Answer>& answers = tables->emplace_back(type_count());
+  for (size_t type = 0; type < answers.size(); ++type) {
+    answers[type] = class_of_type(type) != nullptr ? type_answer(word, type) : Answer::kMaybe;
+  }
+  emit_type_of(code, builder.in_register(object));
+  code.alu(Alu::kCmp, kScratch, static_cast<int64_t>(type_count()));
+  builder.decline_if(Condition::kAboveEqual);
+  code.move(kSecondScratch, reinterpret_cast<int64_t>(answers.data()));
+  code.alu(Alu::kCmp, Mem{kSecondScratch, 0, kScratch}, static_cast<int64_t>(Answer::kYes), 1);
+  builder.decline_if(Condition::kAbove);
+  builder.branch_to_boolean(Condition::kEqual, 2);
+}
+
 // A guard on the type that a value has now tells more than the test asked, so it comes first.
 bool compile_instance_test(Builder& builder, Word*) {
   NodeId object = builder.peek(1);
@@ -84,11 +102,15 @@ bool compile_instance_test(Builder& builder, Word*) {
   if (word->class_info->kind != ClassKind::kSingleton) {
     TypeId type = builder.learn_type(object, tags != 0 ? 1 : Builder::kMostGuards);
     if (builder.finished) return true;
-    if (type == kUnknownType) {
-      if (tags != 0) branch_on_tags(builder, object, tags);
-      return tags != 0;
+    if (type == kUnknownType && tags != 0) {
+      branch_on_tags(builder, object, tags);
+      return true;
     }
-    Answer answer = type_answer(word, type);
+    if (type == kUnknownType && word->class_info->kind != ClassKind::kPredicate) {
+      branch_on_answers(builder, object, word);
+      return true;
+    }
+    Answer answer = type == kUnknownType ? Answer::kMaybe : type_answer(word, type);
     if (answer != Answer::kMaybe) return replace_with_truth(builder, 2, answer == Answer::kYes);
   }
   builder.context.drop(1);
@@ -272,14 +294,6 @@ bool compile_new(Builder& builder, Word*) {
   return true;
 }
 
-bool compile_new_array(Builder& builder, Word*) {
-  std::optional<size_t> count = literal_index(builder, 1);
-  if (!count || *count > kMostVirtualFields) return false;
-  builder.materialize(builder.peek());
-  builder.replace(2, builder.context.add_virtual(kArray, std::vector(*count, builder.peek())));
-  return true;
-}
-
 // The fields wait on the stack while they are loaded, so that none loses its register unsaved.
 bool compile_clone(Builder& builder, Word*) {
   Context& context = builder.context;
@@ -402,7 +416,6 @@ constexpr Intrinsic kObjectIntrinsics[] = {{"eq?", compile_identity},
                                                                   literal_index(builder, 0));
                                             }},
                                            {"new", compile_new},
-                                           {"(new-array)", compile_new_array},
                                            {"(clone)", compile_clone},
                                            {"(cell)", compile_cell<false>},
                                            {"(set-cell)", compile_cell<true>}};

@@ -26,6 +26,7 @@ class RoutineWriter {
     record_site(code_.here(), {});
     write_throw();
     write_primitive();
+    write_quick();
     write_foreign();
     write_slow_path();
     JumpSite to_call = write_catch();
@@ -173,6 +174,24 @@ class RoutineWriter {
     code_.move(Reg::kRdi, kScratch);
     call_c(run_primitive);
     come_back();
+    return_or_throw();
+  }
+
+  void write_quick() {
+    constexpr Reg kCallerSaved[] = {Reg::kRsi, Reg::kRdi, Reg::kRcx, Reg::kR8,
+                                    Reg::kR9,  Reg::kR10, Reg::kR11};
+    the_routines.quick = begin();
+    code_.move(absolute(&state_.allocation), kAllocationPointer);
+    code_.move(absolute(&state_.call_top), Reg::kRsp);
+    code_.move(Reg::kRsp, absolute(&state_.c_stack_top));
+    for (Reg reg : kCallerSaved) code_.push(reg);
+    code_.push(kScratch);  // For alignment.
+    code_.move(Reg::kRdi, reinterpret_cast<int64_t>(state_.foreign_arguments));
+    code_.call_indirect(kScratch);
+    code_.pop(kSecondScratch);
+    for (size_t i = std::size(kCallerSaved); i-- > 0;) code_.pop(kCallerSaved[i]);
+    code_.move(Reg::kRsp, absolute(&state_.call_top));
+    code_.move(kAllocationPointer, absolute(&state_.allocation));
     return_or_throw();
   }
 

@@ -24,12 +24,13 @@ enum CatchSlot : int8_t {
 constexpr int kCatchRecordSlots = 6;
 
 struct Routines {
-  const uint8_t* primitive;     // The C++ function is in rax.
-  const uint8_t* foreign;       // The C function is in r11.
-  const uint8_t* slow_path;     // See SlowPath.
-  const uint8_t* remember;      // The slot is in rax. Keeps every other register.
-  const uint8_t* call;          // The callable is the first argument.
-  const uint8_t* execute;       // The word is.
+  const uint8_t* primitive;  // The C++ function is in rax.
+  const uint8_t* quick;      // Likewise, for a QuickPrimitive. Keeps the values' general registers.
+  const uint8_t* foreign;    // The C function is in r11.
+  const uint8_t* slow_path;  // See SlowPath.
+  const uint8_t* remember;   // The slot is in rax. Keeps every other register.
+  const uint8_t* call;       // The callable is the first argument.
+  const uint8_t* execute;    // The word is.
   const uint8_t* catch_errors;  // The callable, and the number of values to save.
   const uint8_t* throw_error;   // Machine::error.
   const uint8_t* throw_from;    // The same, with the innermost frame's address in rax.

@@ -77,6 +77,12 @@ double quotient_as_double(mpz_srcptr numerator, mpz_srcptr denominator) {
   if (mpz_sgn(numerator) == 0) return mpz_sgn(denominator) < 0 ? -0.0 : 0.0;
   double sign = mpz_sgn(numerator) * mpz_sgn(denominator);
 
+  constexpr size_t kExactBits = 53;
+  if (mpz_cmp_ui(denominator, 1) == 0 && mpz_size(numerator) == 1)
+    return sign * static_cast<double>(mpz_getlimbn(numerator, 0));
+  if (std::max(mpz_sizeinbase(numerator, 2), mpz_sizeinbase(denominator, 2)) <= kExactBits)
+    return mpz_get_d(numerator) / mpz_get_d(denominator);
+
   // Scale to a quotient of 55 or 56 bits, then round away the bits that a double cannot hold.
   auto excess = static_cast<int64_t>(mpz_sizeinbase(numerator, 2) - mpz_sizeinbase(denominator, 2));
   if (excess > 1100) return sign * HUGE_VAL;

@@ -1,6 +1,5 @@
 #include <bit>
 #include <cmath>
-#include <optional>
 
 #include "vm/objects/numbers.hpp"
 #include "vm/primitives/table.hpp"
@@ -8,9 +7,6 @@
 
 namespace cofactor::vm {
 namespace {
-
-__extension__ using Int128 = __int128;
-__extension__ using UnsignedInt128 = unsigned __int128;
 
 // Keeps its memory from one operation to the next.
 mpz_ptr scratch_integer() {
@@ -27,44 +23,14 @@ void check_integer_size(double bits) {
     fail("An integer would have over {} bits", kMaxIntegerBits);
 }
 
-// Hashes and random numbers live just past the fixnums, where GMP's calls cost more than the work.
-std::optional<Int128> as_narrow(Value value, int most_bits) {
-  if (value.is_fixnum()) return value.as_fixnum();
-  if (value.tag() != kBignum || value.as<Bignum>()->size() > 2) return std::nullopt;
-  auto* bignum = value.as<Bignum>();
-  UnsignedInt128 magnitude = bignum->limbs()[0];
-  if (bignum->size() == 2) magnitude |= UnsignedInt128{bignum->limbs()[1]} << 64;
-  if (magnitude >> most_bits != 0) return std::nullopt;
-  return bignum->signed_size < 0 ? -static_cast<Int128>(magnitude) : static_cast<Int128>(magnitude);
-}
-
-void push_narrow(Int128 value) {
-  if (value >= kMinFixnum && value <= kMaxFixnum) return push_fixnum(static_cast<int64_t>(value));
-  UnsignedInt128 magnitude = value < 0 ? -value : value;
-  mp_limb_t limbs[] = {static_cast<mp_limb_t>(magnitude), static_cast<mp_limb_t>(magnitude >> 64)};
-  int size = limbs[1] != 0 ? 2 : 1;
-  const mpz_t view = {{0, value < 0 ? -size : size, limbs}};
-  push(make_bignum(view));
-}
-
 using GmpOperation = void (*)(mpz_ptr, mpz_srcptr, mpz_srcptr);
 
 template <GmpOperation kOperation>
-void wide_operation() {
+void integer_operation() {
   IntegerView right(pop());
   IntegerView left(pop());
   kOperation(scratch_integer(), left.get(), right.get());
   push_scratch();
-}
-
-// `Narrow` is exact on integers of up to kBits bits.
-template <GmpOperation kOperation, class Narrow, int kBits = 126>
-void integer_operation() {
-  std::optional<Int128> right = as_narrow(peek(), kBits);
-  std::optional<Int128> left = as_narrow(peek(1), kBits);
-  if (!left || !right) return wide_operation<kOperation>();
-  machine().data_top -= 2;
-  push_narrow(Narrow()(*left, *right));
 }
 
 void checked_multiply(mpz_ptr result, mpz_srcptr left, mpz_srcptr right) {
@@ -72,25 +38,20 @@ void checked_multiply(mpz_ptr result, mpz_srcptr left, mpz_srcptr right) {
   mpz_mul(result, left, right);
 }
 
-template <GmpOperation kOperation, class Narrow>
+template <GmpOperation kOperation>
 void integer_division() {
   if (mpz_sgn(IntegerView(peek()).get()) == 0) throw_error("division-by-zero", {peek(1)});
-  integer_operation<kOperation, Narrow>();
+  integer_operation<kOperation>();
 }
 
 void shift_integer() {
   IntegerView count_view(pop());
-  Value operand = pop();
-  IntegerView value(operand);
+  IntegerView value(pop());
   mpz_srcptr count = count_view.get();
   uint64_t distance = mpz_size(count) > 1 ? UINT64_MAX : mpz_getlimbn(count, 0);
-  std::optional<Int128> narrow = distance < 127 ? as_narrow(operand, 126) : std::nullopt;
   if (mpz_sgn(count) < 0 || mpz_sgn(value.get()) == 0) {
-    if (narrow) return push_narrow(*narrow >> distance);
     mpz_fdiv_q_2exp(scratch_integer(), value.get(), distance);
   } else {
-    if (narrow && (*narrow < 0 ? -*narrow : *narrow) >> (126 - distance) == 0)
-      return push_narrow(*narrow << distance);
     check_integer_size(static_cast<double>(bit_length(value.get())) +
                        static_cast<double>(distance));
     mpz_mul_2exp(scratch_integer(), value.get(), distance);
@@ -153,8 +114,6 @@ void count_bits() {
 
 void convert_integer_to_float() {
   Value operand = pop();
-  if (std::optional<Int128> narrow = as_narrow(operand, 126))
-    return push(make_float(static_cast<double>(*narrow)));
   push(make_float(
       quotient_as_double(IntegerView(operand).get(), IntegerView(Value::fixnum(1)).get())));
 }
@@ -178,15 +137,15 @@ double pop_float_or_integer() {
 }
 
 constexpr Primitive kNumberPrimitives[] = {
-    {"integer+", integer_operation<mpz_add, std::plus<>>},
-    {"integer-", integer_operation<mpz_sub, std::minus<>>},
-    {"integer*", integer_operation<checked_multiply, std::multiplies<>, 63>},
-    {"integer/i", integer_division<mpz_tdiv_q, std::divides<>>},
-    {"integer-mod", integer_division<mpz_tdiv_r, std::modulus<>>},
-    {"integer-bitand", integer_operation<mpz_and, std::bit_and<>>},
-    {"integer-bitor", integer_operation<mpz_ior, std::bit_or<>>},
-    {"integer-bitxor", integer_operation<mpz_xor, std::bit_xor<>>},
-    {"integer-gcd", wide_operation<mpz_gcd>},
+    {"integer+", integer_operation<mpz_add>},
+    {"integer-", integer_operation<mpz_sub>},
+    {"integer*", integer_operation<checked_multiply>},
+    {"integer/i", integer_division<mpz_tdiv_q>},
+    {"integer-mod", integer_division<mpz_tdiv_r>},
+    {"integer-bitand", integer_operation<mpz_and>},
+    {"integer-bitor", integer_operation<mpz_ior>},
+    {"integer-bitxor", integer_operation<mpz_xor>},
+    {"integer-gcd", integer_operation<mpz_gcd>},
     {"integer/f", divide_to_float},
     {"integer-shift", shift_integer},
     {"integer-compare", compare_integers},
@@ -223,8 +182,7 @@ constexpr Primitive kNumberPrimitives[] = {
 
 }  // namespace
 
-int64_t pop_fixnum() {
-  Value value = pop();
+int64_t to_fixnum(Value value) {
   if (value.is(kBignum)) value = make_integer(IntegerView(value).get());
   if (!value.is_fixnum()) fail_type("a fixnum", value);
   return value.as_fixnum();

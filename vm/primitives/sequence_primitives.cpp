@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "vm/memory/heap.hpp"
+#include "vm/primitives/quick_primitives.hpp"
 #include "vm/primitives/table.hpp"
 #include "vm/runtime/data_stack.hpp"
 
@@ -13,8 +14,7 @@ constexpr int64_t kLongestSequence = int64_t{1} << 40;
 
 // Checks the length at that depth, and collects first if it asks for much memory.
 size_t prepare_length(size_t depth, size_t element_size) {
-  push(peek(depth));
-  int64_t length = pop_fixnum();
+  int64_t length = to_fixnum(peek(depth));
   if (length < 0 || length > kLongestSequence) {
     fail("A sequence's length must be from 0 to {}, not {}", kLongestSequence, length);
   }
@@ -133,31 +133,13 @@ void compare_bytes() {
   push_fixnum(static_cast<int>(order > 0) - static_cast<int>(order < 0));
 }
 
-// Of each character's low byte, so that a string's hash does not depend on how it is stored.
 void hash_bytes() {
   Value sequence = pop();
   size_t length = length_of(sequence);
-  const uint8_t* bytes = narrow_bytes(sequence);
-  std::vector<uint8_t> folded;
-  if (is_wide(sequence)) {
-    for (size_t i = 0; i < length; ++i)
-      folded.push_back(static_cast<uint8_t>(code_at(sequence, i)));
-    bytes = folded.data();
-  }
-  uint64_t hash = length;
-  auto mix = [&](uint64_t part) {
-    hash = (hash ^ part) * 0x9e3779b97f4a7c15;
-    hash ^= hash >> 32;
-  };
-  size_t position = 0;
-  for (uint64_t part = 0; position + sizeof part <= length; position += sizeof part) {
-    std::memcpy(&part, bytes + position, sizeof part);
-    mix(part);
-  }
-  uint64_t rest = 0;
-  for (; position < length; ++position) rest = rest << 8 | bytes[position];
-  mix(rest);
-  push_fixnum(static_cast<int64_t>(hash >> (kTagBits + 1)));
+  if (!is_wide(sequence)) return push(hash_of_bytes(narrow_bytes(sequence), length));
+  std::vector<uint8_t> low_bytes(length + sizeof(uint64_t));
+  std::copy_n(sequence.as<String>()->wide_characters(), length, low_bytes.begin());
+  push(hash_of_bytes(low_bytes.data(), length));
 }
 
 void decode_text() {
@@ -196,9 +178,16 @@ constexpr Primitive kSequencePrimitives[] = {
 Value resized_copy(Value source, size_t length) {
   size_t kept = std::min(length, length_of(source));
   if (source.is(kArray)) {
-    Value array = make_filled_array(length, {});
-    copy_elements(source, 0, array, 0, kept);
-    return array;
+    auto* array =
+        reinterpret_cast<Array*>(allocate(kArray, sizeof(Array) + length * sizeof(Value)));
+    array->length = Value::fixnum(static_cast<int64_t>(length));
+    std::span<Value> elements = array->elements();
+    std::copy_n(elements_of(source).begin(), kept, elements.begin());
+    std::ranges::fill(elements.subspan(kept), Value{});
+    for (size_t i = 0; i < kept && !in_nursery(array); ++i) {
+      if (is_young(elements[i])) remember_slot(&elements[i]);
+    }
+    return Value::of(array, kArray);
   }
   Value copy = source.is(kString) ? make_uninitialized_string(length)
                                   : make_uninitialized_byte_array(length);

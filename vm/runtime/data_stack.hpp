@@ -44,7 +44,8 @@ inline Value pop_typed(TypeId type, std::string_view expected) {
 }
 
 // A bignum that is small enough counts too.
-int64_t pop_fixnum();
+int64_t to_fixnum(Value value);
+inline int64_t pop_fixnum() { return peek().is_fixnum() ? pop().as_fixnum() : to_fixnum(pop()); }
 inline Word* pop_word() { return pop_typed(kWord, "a word").as<Word>(); }
 inline Value pop_string() { return pop_typed(kString, "a string"); }
 inline std::string pop_text() { return to_utf8(pop_string()); }

@@ -16,6 +16,12 @@ IN: combinators
     floor (lower-floor) effect out>> length eq? effect terminated?>> not and
     [ word effect wrong-values ] unless ; inline trusted
 
+IN: combinators.private
+
+! A bignum can be equal to a fixnum.
+: fixnum-key? ( obj -- obj' ? )
+    dup fixnum? [ t ] [ dup bignum? [ 0 + ] when dup fixnum? ] if ; inline
+
 IN: classes
 
 : instance? ( object class -- ? )

@@ -80,7 +80,8 @@ PRIVATE>
     [ [ nonzero integer/i ] [ cross-multiply /i ] [ /f >integer ] \ /i on-reals ] if ; intrinsic
 
 : mod ( x y -- z ) [ nonzero integer-mod ] [ 2dup /i * - ] [ float-mod ] \ mod on-reals ; intrinsic
-: /mod ( x y -- z w ) 2dup /i -rot mod ; inline
+: /mod ( x y -- z w )
+    2dup both-fixnums? [ 2dup /i [ * - ] keep swap ] [ 2dup /i -rot mod ] if ; inline
 
 : < ( x y -- ? ) [ < ] \ < compare-reals ; intrinsic
 : <= ( x y -- ? ) [ <= ] \ <= compare-reals ; intrinsic
@@ -132,7 +133,7 @@ PRIVATE>
 <PRIVATE
 
 :: euclid ( a b x y -- a d )
-    y zero? [ a x abs ] [ b a x y /i b * - y x y mod euclid ] if ; inline recursive
+    y zero? [ a x abs ] [ b a x y /mod [ b * - y ] dip euclid ] if ; inline recursive
 
 PRIVATE>
 

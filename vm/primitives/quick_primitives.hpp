@@ -1,0 +1,25 @@
+// The common cases of the busiest primitives. Compiled code calls these with its values left in
+// registers, so they must not collect, throw or run Factor code. Each gives kDeclined, having
+// changed nothing, for the primitive itself to run.
+#pragma once
+
+#include <string_view>
+
+#include "vm/memory/value.hpp"
+
+namespace cofactor::vm {
+
+constexpr Value kDeclined{kRawSlotMarker};
+
+struct QuickPrimitive {
+  std::string_view name;
+  Value (*run)(const Value* inputs);
+  TypeId result_type = kUnknownType;
+};
+
+const QuickPrimitive* find_quick_primitive(std::string_view name);
+
+// Of each character's low byte, so that a string's hash does not depend on how it is stored.
+Value hash_of_bytes(const uint8_t* bytes, size_t length);
+
+}  // namespace cofactor::vm
