@@ -79,7 +79,7 @@ class Builder {
   // For an object whose size in bytes is in the register. May collect.
   void make_room_for(TypeId type, Reg bytes);
   // With the write barrier. The place may use the second scratch register.
-  void store_in_heap(Mem place, NodeId id);
+  void store_in_heap(Mem place, NodeId id, bool is_in_word);
 
   // Guards on the value's present type. Gives kUnknownType if the site has met too many types, or
   // if the block must end here so that the program can produce the value: see `finished`.

@@ -91,23 +91,24 @@ void Builder::store_value(Mem place, NodeId id, Reg scratch) {
   code.move(place, source);
 }
 
-void Builder::store_in_heap(Mem place, NodeId id) {
+void Builder::store_in_heap(Mem place, NodeId id, bool is_in_word) {
   TypeId type = context[id].type;
   if (type == kFixnum || type == kFalse || type == kWord) return store_value(place, id);
 
   Reg value = in_register(id);
-  auto compare_with_nursery = [](Assembler& assembler, Reg pointer) {
-    assembler.lea(kScratch, {pointer, -static_cast<int32_t>(kNurseryRegion.base)});
-    assembler.alu(Alu::kCmp, kScratch, static_cast<int64_t>(kNurseryRegion.size));
-  };
   Assembler& cold = cold_code();
-  compare_with_nursery(code, value);
+  code.lea(kScratch, {value, -static_cast<int32_t>(kNurseryRegion.base)});
+  // The old space lies above the nursery, and a young object's address fails the next test.
+  static_assert(kNurseryRegion.base >= kNurseryRegion.size);
+  if (!is_in_word) {
+    code.alu(Alu::kCmp, place.base, static_cast<int64_t>(kNurseryRegion.end()));
+    code.move_if(Condition::kBelow, kScratch, place.base);
+  }
+  code.alu(Alu::kCmp, kScratch, static_cast<int64_t>(kNurseryRegion.size));
   code.branch(Condition::kBelow, cold.here());
   const uint8_t* done = code.here();
   code.move(place, value);
 
-  compare_with_nursery(cold, place.base);
-  cold.branch(Condition::kBelow, done);
   if (type == kUnknownType) {
     cold.alu(Alu::kTest, value, int64_t{kTagMask}, 1);
     cold.branch(Condition::kEqual, done);

@@ -240,7 +240,7 @@ bool compile_store(Builder& builder, Word*) {
     builder[object].field_ids[*index] = value;
   } else {
     builder.materialize(value);
-    builder.store_in_heap(element_place(builder, kRow), value);
+    builder.store_in_heap(element_place(builder, kRow), value, kRow.type == kWord);
   }
   builder.consume(3);
   return true;

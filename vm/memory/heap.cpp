@@ -20,7 +20,8 @@ uint16_t tuple_slot_counts[kUnknownType];
 
 namespace {
 
-constexpr size_t kSmallestNursery = 4 * kMegabyte;
+constexpr size_t kSmallestNursery = kMegabyte;
+constexpr size_t kFirstNursery = 4 * kMegabyte;
 constexpr size_t kLargestNursery = 32 * kMegabyte;
 constexpr size_t kSmallestMajorThreshold = 24 * kMegabyte;
 constexpr size_t kFirstRememberedLimit = size_t{1} << 17;
@@ -101,12 +102,19 @@ void restart_nursery() {
   update_allocation_limit();
 }
 
+size_t root_bytes() {
+  const Machine& state = machine();
+  return sizeof(Value) *
+         ((state.data_top - state.data_base()) + (state.retain_top - state.retain_base()) +
+          (state.remembered_top - spaces().remembered.begin_as<Value*>()));
+}
+
 // A small nursery stays in the cache; a large one gives objects more time to die.
-void resize_nursery(size_t survivors) {
+void resize_nursery(size_t work) {
   Spaces& heap = spaces();
-  if (survivors > heap.nursery_size / 12) {
+  if (work > heap.nursery_size / 16) {
     heap.nursery_size = std::min(heap.nursery_size * 2, kLargestNursery);
-  } else if (survivors < heap.nursery_size / 256) {
+  } else if (work < heap.nursery_size / 128) {
     heap.nursery_size = std::max(heap.nursery_size / 2, kSmallestNursery);
   }
 }
@@ -125,12 +133,14 @@ void collect(bool major) {
     ActivityScope scope(Activity::kGc);
     uint64_t start = monotonic_nanoseconds();
     size_t before = heap.old_size();
+    size_t roots = root_bytes();
     evacuate_nursery();
     if (heap.stress) {
       std::memset(heap.nursery_start, 0x77,
                   heap.pins.empty() ? machine().allocation - heap.nursery_start : 0);
     }
-    resize_nursery(heap.old_size() - before);
+    // What starting up leaves behind says nothing about the program.
+    if (heap.statistics.minor_collections > 0) resize_nursery(heap.old_size() - before + roots);
     restart_nursery();
     ++heap.statistics.minor_collections;
     constexpr uint64_t kStressMajorPeriod = 2048;
@@ -198,6 +208,7 @@ void create_heap() {
     size_t size = (heap.limit + kOldSpaceSlack) & ~(kMegabyte - 1);
     Region both = reserve_memory(2 * size);
     if (both.size == 0) continue;
+    if (both.base < kNurseryRegion.end()) fatal("the system placed the heap in the low 2 GB");
     heap.old = {both.base, size};
     heap.remembered = {both.base + size, size};
     break;
@@ -210,7 +221,7 @@ void create_heap() {
 
   heap.old_top = heap.old.begin_as<char>();
   heap.major_threshold = std::min(kSmallestMajorThreshold, heap.limit);
-  heap.nursery_size = kSmallestNursery;
+  heap.nursery_size = kFirstNursery;
   heap.stress = std::getenv("COFACTOR_GC_STRESS") != nullptr;
   machine().remembered_top = heap.remembered.begin_as<Value*>();
   machine().remembered_limit = machine().remembered_top + kFirstRememberedLimit;
