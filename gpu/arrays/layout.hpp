@@ -28,7 +28,8 @@ class Dims {
   std::int64_t operator[](int axis) const { return values_[axis]; }
   std::int64_t& operator[](int axis) { return values_[axis]; }
   bool operator==(const Dims& other) const {
-    return std::equal(begin(), end(), other.begin(), other.end());
+    // With a predicate this stays a short loop, and not a call to memcmp.
+    return std::equal(begin(), end(), other.begin(), other.end(), [](auto a, auto b) { return a == b; });
   }
 
   void push_back(std::int64_t value);

@@ -5,12 +5,19 @@
 namespace cofactor::gpu {
 
 Footprint Footprint::of(const Layout& layout, std::uint64_t address, const Dims& shape) {
-  Footprint footprint{address, size_of(layout.type), {}};
-  const int padding = shape.size() - layout.rank();
-  for (int axis = 0; axis < layout.rank(); ++axis) {
-    if (layout.shape[axis] != 1) footprint.strides[padding + axis] = layout.strides[axis];
-  }
+  Footprint footprint;
+  footprint.set(layout, address, shape);
   return footprint;
+}
+
+void Footprint::set(const Layout& layout, std::uint64_t start, const Dims& shape) {
+  address = start;
+  element_size = size_of(layout.type);
+  const int padding = shape.size() - layout.rank();
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const bool moves = axis >= padding && layout.shape[axis - padding] != 1;
+    strides[axis] = moves ? layout.strides[axis - padding] : 0;
+  }
 }
 
 Loop::Loop(const Dims& shape, AxisSet axes, Footprints arrays, int lead)

@@ -14,6 +14,8 @@ constexpr int kVectorBytes = 16;
 // An array as a loop sees it: stretched to the loop's shape.
 struct Footprint {
   static Footprint of(const Layout& layout, std::uint64_t address, const Dims& shape);
+  // In place, and only the shape's axes: copying all of them is felt in a small operation.
+  void set(const Layout& layout, std::uint64_t start, const Dims& shape);
 
   std::uint64_t address;
   int element_size;

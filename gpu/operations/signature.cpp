@@ -114,7 +114,7 @@ void Signature::bind(Stream& stream, Operands operands, const Dims& shape, const
       array = &bound.copies.emplace_front(converted(stream, *array, array->type));
     }
     bound.pointers[bound.count] = array->use_on(stream);
-    bound.arrays[bound.count] = Footprint::of(*array, bound.pointers[bound.count], shape);
+    bound.arrays[bound.count].set(*array, bound.pointers[bound.count], shape);
     ++bound.count;
   }
 }

@@ -12,8 +12,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import cupy
-import torch
+try:
+    import cupy
+    import torch
+except ImportError as missing:
+    print(f"Skipped: this needs a GPU, PyTorch and CuPy ({missing})")
+    sys.exit()
 
 Work = Callable[[], object]
 
@@ -66,7 +70,7 @@ def torch_lloyd_step(tf32: bool) -> float:
 
 def our_times(cofactor: str) -> dict[str, float]:
     script = Path(__file__).with_name("arrays.factor")
-    output = subprocess.run([cofactor, script], check=True, stdout=subprocess.PIPE, text=True).stdout
+    output = subprocess.check_output([cofactor, script], text=True)
     return {name: float(value) for name, value in map(str.split, output.splitlines())}
 
 

@@ -1,0 +1,3 @@
+add_custom_target(bench_gpu USES_TERMINAL VERBATIM
+  COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/compare.py $<TARGET_FILE:cofactor>
+  DEPENDS cofactor)

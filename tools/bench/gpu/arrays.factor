@@ -1,0 +1,96 @@
+! Prints a name and milliseconds on each line; compare.py sets them beside PyTorch's and CuPy's.
+USING: accessors alien alien.c-types alien.data alien.libraries alien.syntax arrays destructors gpu
+gpu.arrays gpu.kmeans gpu.math gpu.random gpu.reductions gpu.scans gpu.types io kernel math
+math.parser math.statistics sequences system ;
+IN: bench.gpu
+
+CONSTANT: runs 20
+CONSTANT: small-operations 1000
+
+: figure. ( name milliseconds -- ) swap write bl >float number>string print flush ;
+
+:: once ( quot: ( -- ) -- milliseconds )
+    nano-count quot call synchronize nano-count swap - 1e6 / ; inline
+
+! The median, after two runs to warm up.
+:: milliseconds ( quot: ( -- ) -- n ) runs 2 + [ quot once ] replicate 2 tail median ; inline
+
+:: time. ( name quot: ( -- array ) -- ) name [ quot call dispose ] milliseconds figure. ; inline
+
+:: flat-times ( -- )
+    1 2 [ { 0x10000000 } float32 rot guniform &dispose ] bi@ :> ( a b )
+    "add" [ a b g+ ] time.
+    "sum" [ a gsum ] time.
+    "scan" [ a gcum-sum ] time. ;
+
+:: axis-times ( -- )
+    { 2000 30 400 } float32 3 guniform &dispose :> cube
+    3 [| axis |
+        "sum-" axis number>string append [ cube axis gsum-along ] time.
+        "scan-" axis number>string append [ cube axis gcum-sum-along ] time.
+    ] each-integer ;
+
+! The floor for a small operation: the driver's own call, on a kernel that does nothing.
+<< "cuda" "libcuda.so.1" cdecl add-library >>
+LIBRARY: cuda
+FUNCTION: int cuModuleLoadData ( void* module, c-string image )
+FUNCTION: int cuModuleGetFunction ( void* function, void* module, c-string name )
+FUNCTION: int cuLaunchKernel ( void* function, uint gx, uint gy, uint gz, uint bx, uint by, uint bz,
+    uint shared, void* stream, void* arguments, void* extra )
+
+CONSTANT: empty-ptx ".version 7.0\n.target sm_75\n.address_size 64\n.entry empty() { ret; }\n"
+
+:: empty-kernel ( -- function )
+    f void* <ref> f void* <ref> :> ( module function )
+    module empty-ptx cuModuleLoadData 0 assert=
+    function module void* deref "empty" cuModuleGetFunction 0 assert=
+    function void* deref ;
+
+:: each-small ( quot: ( -- ) -- milliseconds )
+    [ small-operations quot times ] once small-operations / ; inline
+
+! The three take turns, so that a drift in the machine's speed touches all alike.
+:: small-times ( -- )
+    { 32 } float32 4 guniform &dispose :> small
+    empty-kernel :> empty
+    runs 2 + [
+        [ empty 1 1 1 32 1 1 0 f f f cuLaunchKernel 0 assert= ] each-small
+        [ small small g+ dispose ] each-small
+        [ small 0.5 g*! drop ] each-small 3array
+    ] replicate 2 tail flip
+    { "bare-launch" "small" "small-in-place" } swap [ median figure. ] 2each ;
+
+:: clustering ( points settings -- assignments step-milliseconds )
+    V{ } clone :> times
+    points settings 0 >>tolerance [ seconds>> 1000 * times push ] >>observer kmeans
+    swap dispose &dispose times ;
+
+! A step updates the centroids and assigns the points. The first only assigns.
+:: lloyd. ( name points method -- assignments )
+    points 5000 <kmeans> +random+ >>start method >>method 8 >>max-updates clustering
+    name swap rest median figure. ;
+
+:: kmeans-times ( -- )
+    { 300,000 408 } float32 5 guniform &dispose :> points
+    "lloyd" points +fastest+ lloyd.
+    "lloyd-brute-force" points +brute-force+ lloyd.
+    g= gminimum gpu> t assert=
+    "lloyd-yinyang" points +yinyang+ lloyd. drop
+    "k-means++" [ points 5000 <kmeans> 0 >>max-updates clustering 2drop ] once figure. ;
+
+! Whole runs of 100 steps on few features, where Yinyang's bounds prune most.
+:: yinyang-times ( -- )
+    { 1,000,000 4 } float32 6 guniform &dispose :> points
+    { "fastest" "brute-force" "yinyang" } { +fastest+ +brute-force+ +yinyang+ } [| name method |
+        2 [
+            [
+                points 1000 <kmeans> +random+ >>start method >>method 99 >>max-updates
+                clustering 2drop
+            ] once
+        ] replicate last "4d-" name append swap figure.
+    ] 2each ;
+
+: main ( -- )
+    [ flat-times axis-times small-times kmeans-times yinyang-times ] with-destructors ;
+
+MAIN: main
