@@ -114,6 +114,24 @@ void measure_samples(const char* name, size_t vm_depth, int native_depth, proto:
          handler + collector);
 }
 
+// From inside the handler, where the caches are as cold as a sample finds them.
+void measure_native_walk(const char* name, int depth) {
+  static std::vector<double> times;
+  times.reserve(10'000);
+  cofactor_runtime runtime{};
+  runtime.walk = [](void*, const cofactor_context* context, cofactor_stack* stack) {
+    const int64_t start = monotonic_now();
+    cofactor_stack_push_native(stack, &context->registers, 0);
+    times.push_back(static_cast<double>(monotonic_now() - start) / 1000);
+  };
+  cofactor_set_runtime(&runtime);
+  at_native_depth(depth, [] {
+    const profiler::Session session({.rate = kRate, .clock = proto::Clock::kCpu});
+    median_gap(1000 * kMillisecond);
+  });
+  printf("%-28s %10.2f\n", name, median(times));
+}
+
 void measure_captures(const char* name, size_t vm_depth, int native_depth) {
   constexpr int kCaptures = 100'000;
   use_runtime(vm_depth);
@@ -139,6 +157,8 @@ int main() {
   measure_samples("VM depth 50, CPU clock", 50, 1, proto::Clock::kCpu);
   measure_samples("VM depth 10,000, wall clock", 10'000, 1, proto::Clock::kWall);
   measure_samples("native depth 100, CPU clock", 0, 100, proto::Clock::kCpu);
+  printf("\nµs a walk in the handler\n");
+  measure_native_walk("native depth 100", 93);
   printf("\nµs a capture\n");
   measure_captures("VM depth 30", 30, 1);
   measure_captures("VM depth 30, native 12", 30, 11);
