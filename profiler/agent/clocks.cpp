@@ -5,9 +5,11 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 
 #include "profiler/agent/agent.hpp"
 #include "profiler/agent/system.hpp"
@@ -56,6 +58,14 @@ int PerfSignal::open_births(int tid, int listener) {
   attributes.watermark = 1;
   attributes.wakeup_watermark = 1;
   return open(attributes, tid, listener, 2);
+}
+
+bool PerfSignal::births_are_signalled() {
+  utsname system{};
+  uname(&system);
+  char* dot = nullptr;
+  const long major = strtol(system.release, &dot, 10);
+  return major > 6 || (major == 6 && strtol(dot + 1, nullptr, 10) >= 10);
 }
 
 void PerfSignal::close() {

@@ -1,5 +1,6 @@
 // The sources of signals. None keeps a descriptor open, and none survives fork or exec: a perf
-// event lives on through its mapped page alone. All calls are async-signal-safe.
+// event lives on through its mapped page alone. Opening, arming and closing are
+// async-signal-safe.
 #pragma once
 
 #include <atomic>
@@ -17,8 +18,9 @@ class PerfSignal {
   // Signals thread `tid` after each period of its CPU time, if it is then in user mode. A signal in
   // kernel mode could cut a wait short. These give 0 or an errno.
   int open_task_clock(int tid, int64_t period_ns);
-  // Signals `listener` when thread `tid` starts a thread or ends. Kernels before 6.10 stay silent.
+  // Signals `listener` when thread `tid` starts a thread or ends.
   int open_births(int tid, int listener);
+  static bool births_are_signalled();  // Kernels before 6.10 stay silent.
   void close();
   bool is_open() const { return pages_ != nullptr; }
 

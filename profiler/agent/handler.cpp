@@ -67,6 +67,12 @@ int64_t weigh_timer_signal(SampledThread& thread, int64_t cpu, const ucontext_t&
   return skipped < least ? 0 : thread.cpu.take(cpu, skipped);
 }
 
+// Moving the deadline is a third of the handler's cost, so a thread that has never waited does it
+// less often.
+int64_t time_between_moves(const SampledThread& thread) {
+  return thread.has_waited.load(std::memory_order_relaxed) ? 900 * kMicrosecond : 5 * kMillisecond;
+}
+
 // Time spent runnable but not running belongs to this stack. Time spent blocked belongs to the
 // stack that blocked, so it is left for the watcher.
 int64_t weigh_idle_time(SampledThread& thread, int64_t now, int64_t cpu) {
@@ -87,13 +93,15 @@ int64_t weigh_idle_time(SampledThread& thread, int64_t now, int64_t cpu) {
     } else if (!call_watcher && search == WaitSearch::kNone &&
                thread.idle.owed(idle) > kMillisecond) {
       thread.wait_search = WaitSearch::kWanted;
+      thread.has_waited = true;
       call_watcher = true;
     }
   }
   if (call_watcher) {
     thread.deadline.arm(1, 0);
-  } else if (now - thread.deadline_moved_at > 900 * kMicrosecond) {
+  } else if (now - thread.deadline_moved_at > time_between_moves(thread)) {
     thread.deadline_moved_at = now;
+    thread.deadline_slack.store(thread.deadline_slack * 127 / 128, std::memory_order_relaxed);
     arm_deadline(thread);
   }
   return taken;
@@ -177,8 +185,9 @@ void arm_deadline(const SampledThread& thread) {
   const int64_t between_samples =
       current_run.channel->used_timer_alone.load(std::memory_order_relaxed) ? 4 * kMillisecond
                                                                             : kMillisecond;
-  thread.deadline.arm(
-      std::min(std::max(current_run.period_ns, between_samples) * 5 / 2, 25 * kMillisecond), 0);
+  const int64_t lead =
+      std::max(current_run.period_ns, between_samples) * 3 / 2 + time_between_moves(thread);
+  thread.deadline.arm(std::min(lead + thread.deadline_slack, kLongestDeadline), 0);
 }
 
 void install_handler() {

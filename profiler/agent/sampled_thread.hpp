@@ -82,6 +82,9 @@ struct SampledThread {
   TimerSignal cpu_timer;
   // Wakes the watcher when samples stop coming, which is the sign of a wait.
   TimerSignal deadline;
+  // Added to the deadline. It grows with each false alarm, as on a busy machine, and then decays.
+  std::atomic<int64_t> deadline_slack = 0;
+  std::atomic<bool> has_waited = false;
   std::atomic<bool> in_wait = false;
   std::atomic<WaitSearch> wait_search = WaitSearch::kNone;
 

@@ -66,6 +66,7 @@ void install_handler();
 // Takes the signal back, and says so in the channel, if another library has taken it.
 void reclaim_handler();
 void remove_handler();
+constexpr int64_t kLongestDeadline = 25 * kMillisecond;
 void arm_deadline(const SampledThread& thread);
 
 // capture.cpp

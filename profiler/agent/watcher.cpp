@@ -16,7 +16,6 @@
 namespace cofactor::profiler::agent {
 namespace {
 
-constexpr int64_t kSweepInterval = 100 * kMillisecond;
 constexpr int64_t kBusySweepInterval = 10 * kMillisecond;  // While threads keep being born.
 constexpr int64_t kLongestLookInterval = 50 * kMillisecond;
 constexpr int kLooksAfterWait = 8;
@@ -92,12 +91,17 @@ int64_t look_at(SampledThread& thread) {
     thread.wait_seen_at = now;
     thread.cpu_at_wait = cpu;
     thread.looks_left = kLooksAfterWait;
+    thread.deadline_slack = 0;
+    thread.has_waited = true;
     thread.wait_search = WaitSearch::kNone;
     return now + jittered;
   }
 
   const bool wanted = thread.wait_search == WaitSearch::kWanted;
   if (wanted && thread.looks_left == 0) thread.looks_left = kLooksInSearch;
+  if (thread.looks_left == 0) {
+    thread.deadline_slack = std::min(2 * thread.deadline_slack + kMillisecond, kLongestDeadline);
+  }
   if (thread.looks_left > 0 && --thread.looks_left > 0) return now + jittered;
   if (wanted) thread.wait_search = WaitSearch::kGivenUp;
   arm_deadline(thread);
@@ -129,6 +133,13 @@ Wakening sleep_until(int64_t time) {
   return source_of(signal) == SignalSource::kPerfEvent ? Wakening::kBirth : Wakening::kDeadline;
 }
 
+// Sweeps find new threads only where the kernel does not announce them.
+int64_t sweep_interval() {
+  const bool announced =
+      !current_run.channel->used_timer_alone && PerfSignal::births_are_signalled();
+  return (announced ? 250 : 50) * kMillisecond;
+}
+
 void* watch(void*) {
   const SignalsBlocked blocked;
   prctl(PR_SET_NAME, "cofactor-watch");
@@ -150,7 +161,7 @@ void* watch(void*) {
       continue;
     }
     // A birth's signal hides a deadline's that comes while it is pending.
-    next_look = look_for_waits(wakening != Wakening::kTimeout || now >= next_sweep);
+    next_look = look_for_waits(wakening != Wakening::kTimeout);
     if (wakening != Wakening::kBirth && now < next_sweep) continue;
 
     if (current_run.options.find_threads && thread_table.discover(ThreadTable::Since::kBirth)) {
@@ -160,7 +171,7 @@ void* watch(void*) {
     if (now < next_sweep) continue;
     thread_table.sweep();
     reclaim_handler();
-    next_sweep = now + (now - last_birth < kSecond ? kBusySweepInterval : kSweepInterval);
+    next_sweep = now + (now - last_birth < kSecond ? kBusySweepInterval : sweep_interval());
   }
 }
 

@@ -66,7 +66,7 @@ FlatBuffer flatten(const proto::Profile& profile) {
                               ticks_in(proto::Activity::kForeignThread), sample.thread,
                               static_cast<uint64_t>(sample.time_ns), stack.begin, stack.end});
   }
-  std::ranges::stable_sort(buffer.samples, {}, &cofactor_sample::time_ns);
+  std::ranges::sort(buffer.samples, {}, &cofactor_sample::time_ns);
   return buffer;
 }
 

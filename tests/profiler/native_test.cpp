@@ -255,8 +255,9 @@ TEST(Native, AVeryDeepStackKeepsBothEndsAndLetsTheProgramRun) {
 }
 
 // With a frame pointer, which the kernel does not tell of a blocked thread.
-[[gnu::noinline, gnu::optimize("no-omit-frame-pointer")]] void sleep_in_framed_function() {
+[[gnu::noinline]] void sleep_in_framed_function() {
   timespec time{0, 60'000'000};
+  asm volatile("" : : "r"(__builtin_frame_address(0)));
   long result = 35;  // nanosleep
   asm volatile("syscall" : "+a"(result) : "D"(&time), "S"(0) : "rcx", "r11", "memory");
   wall();

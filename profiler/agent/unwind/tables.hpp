@@ -23,12 +23,22 @@ struct Module {
 struct UnwindTables {
   static constexpr uint32_t kMaxModules = 4096;
   static constexpr int kLoadedBits = 9;
+  static constexpr int kRecentRuleBits = 10;
   static constexpr int kRuleBits = 15;
 
   // Holds key ^ rule and rule, so that halves from two racing writers match no key.
   struct CachedRule {
     std::atomic<uint64_t> check;
     std::atomic<uint64_t> rule;
+
+    bool get(uint64_t key, uint64_t& result) const {
+      result = rule.load(std::memory_order_relaxed);
+      return (check.load(std::memory_order_relaxed) ^ result) == key;
+    }
+    void set(uint64_t key, uint64_t value) {
+      rule.store(value, std::memory_order_relaxed);
+      check.store(key ^ value, std::memory_order_relaxed);
+    }
   };
 
   // The collector reads the modules. Ids count from 1.
@@ -36,6 +46,8 @@ struct UnwindTables {
   Module modules[kMaxModules + 1];
 
   std::atomic<uint32_t> module_by_address[1 << kLoadedBits];  // A guess, checked at each use.
+  // A sample finds the TLB cold, so the rules in use are also kept together in a few pages.
+  CachedRule recent_rules[1 << kRecentRuleBits];
   CachedRule rules[1 << kRuleBits];
 };
 

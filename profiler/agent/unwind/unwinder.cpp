@@ -66,9 +66,9 @@ size_t Unwinder::next(FrameWord* frames, size_t capacity) {
     const FrameWord word = module != nullptr ? native_word(module->id, ip_ - module->bias) : ip_;
     frames[count++] = word;
 
-    const auto& cached = tables_.rules[hash_to_bits(word, UnwindTables::kRuleBits)];
-    const uint64_t bits = cached.rule.load(std::memory_order_relaxed);
-    const bool hit = (cached.check.load(std::memory_order_relaxed) ^ bits) == word;
+    uint64_t bits = 0;
+    const bool hit =
+        tables_.recent_rules[hash_to_bits(word, UnwindTables::kRecentRuleBits)].get(word, bits);
     progress_ = step(hit ? std::bit_cast<Rule>(bits) : find_rule(word, module), module);
   }
   if (count < capacity && progress_ == Progress::kCut) {
@@ -89,17 +89,21 @@ const LoadedModule* Unwinder::module_at(uintptr_t address) {
 }
 
 Rule Unwinder::find_rule(FrameWord word, const LoadedModule* module) {
-  Rule rule;
-  if (module != nullptr) rule = find_unwind_row(memory_, module->eh_frame_hdr, ip_ - 1).rule;
-  if (rule.from == CfaFrom::kNoTable) {
-    rule = rule_without_table();
-    // A guess for one instruction must not stand for a return address, or outlive generated code.
-    if (at_pc_ || rule.from == CfaFrom::kUnsupported) return rule;
-  }
   auto& cached = tables_.rules[hash_to_bits(word, UnwindTables::kRuleBits)];
-  cached.rule.store(std::bit_cast<uint64_t>(rule), std::memory_order_relaxed);
-  cached.check.store(std::bit_cast<uint64_t>(rule) ^ word, std::memory_order_relaxed);
-  return rule;
+  uint64_t bits = 0;
+  if (!cached.get(word, bits)) {
+    Rule rule;
+    if (module != nullptr) rule = find_unwind_row(memory_, module->eh_frame_hdr, ip_ - 1).rule;
+    if (rule.from == CfaFrom::kNoTable) {
+      rule = rule_without_table();
+      // A guess for one instruction must not stand for a return address.
+      if (at_pc_ || rule.from == CfaFrom::kUnsupported) return rule;
+    }
+    bits = std::bit_cast<uint64_t>(rule);
+    cached.set(word, bits);
+  }
+  tables_.recent_rules[hash_to_bits(word, UnwindTables::kRecentRuleBits)].set(word, bits);
+  return std::bit_cast<Rule>(bits);
 }
 
 Rule Unwinder::rule_without_table() {

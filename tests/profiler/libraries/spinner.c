@@ -3,7 +3,7 @@ static inline __attribute__((always_inline)) void inlined_loop(long rounds) {
   while (rounds-- > 0) __asm__ volatile("");
 }
 
-__attribute__((noinline, noclone)) static void SPINNER(long rounds) { inlined_loop(rounds); }
+__attribute__((noinline)) static void SPINNER(long rounds) { inlined_loop(rounds); }
 
 void spin(long rounds) {
   SPINNER(rounds);
