@@ -1,0 +1,99 @@
+! Starting and stopping the profiler. A session is one profile being taken; they may overlap.
+USING: accessors arrays assocs continuations hashtables.identity io kernel layouts math
+math.functions math.order math.parser memory namespaces present prettyprint primitives sequences
+sorting strings summary threads threads.private ;
+IN: tools.profiler.sampling
+
+SYMBOL: samples-per-second
+! "wall" or "cpu".
+SYMBOL: profile-clock
+SYMBOLS: profile-allocation? profile-all-frames? ;
+
+samples-per-second [ 1000 ] initialize
+profile-clock [ "wall" ] initialize
+
+CONSTANT: max-samples-per-second 10,000
+
+ERROR: invalid-sample-rate rate ;
+ERROR: invalid-profile-clock clock ;
+ERROR: no-profile-data ;
+
+! Stands for an OS thread that runs no Factor code.
+TUPLE: foreign-thread < thread ;
+
+<PRIVATE
+
+PRIMITIVE: (start-session) ( rate wall? allocation? all-frames? -- session )
+! The session becomes the latest profile, which the next five are about.
+PRIMITIVE: (stop-session) ( session -- )
+! For each of its threads, the object or, if there is none, the name.
+PRIMITIVE: (profile-threads) ( -- array )
+PRIMITIVE: (profile-samples) ( threads -- samples )
+! 0 if no profile has been taken.
+PRIMITIVE: (profile-rate) ( -- n )
+PRIMITIVE: (profile-losses) ( -- n )
+PRIMITIVE: (save-profile) ( path -- )
+PRIMITIVE: (profiling?) ( -- ? )
+PRIMITIVE: (label-id) ( parent-id text -- id )
+
+SYMBOL: raw-profile-data
+! The samples that the latest session gave, which keep its rate.
+SYMBOL: latest-samples
+! The sessions that start-profiling has begun, innermost last.
+SYMBOL: open-sessions
+
+: check-rate ( n -- n )
+    dup fixnum? [ dup 1 max-samples-per-second between? ] [ f ] if [ invalid-sample-rate ] unless ;
+
+: wall-clock? ( -- ? )
+    profile-clock get dup { "wall" "cpu" } member? [ "wall" = ] [ invalid-profile-clock ] if ;
+
+: start-session ( rate -- session )
+    check-rate wall-clock? profile-allocation? get profile-all-frames? get (start-session)
+    threads [ nip note-thread ] assoc-each ;
+
+: <foreign-thread> ( name -- thread ) foreign-thread new swap >>name ;
+
+: fetch-samples ( -- samples )
+    (profile-threads) [ dup string? [ <foreign-thread> ] when ] map (profile-samples) ;
+
+: stop-session ( session -- )
+    (stop-session) f latest-samples set-global f raw-profile-data set-global
+    fetch-samples [ latest-samples set-global ] [ raw-profile-data set-global ] bi ;
+
+: open-session ( rate -- )
+    start-session open-sessions [ { } like swap suffix ] change-global ;
+
+: close-session ( -- )
+    open-sessions get-global [ unclip-last [ open-sessions set-global ] dip stop-session ]
+    unless-empty ;
+
+: set-profiling ( n -- ) dup 0 eq? [ drop close-session ] [ check-rate close-session open-session ] if ;
+
+: get-samples ( -- samples/f ) (profiling?) [ f ] [ fetch-samples [ f ] when-empty ] if ;
+
+: enter-label ( label -- outer-id )
+    [ 3 (cell) 0 or dup ] dip present >string (label-id) 3 (set-cell) ;
+
+PRIVATE>
+
+: start-profiling ( -- ) samples-per-second get-global open-session ;
+
+: stop-profiling ( -- ) close-session ;
+
+: profile ( quot -- )
+    samples-per-second get-global start-session '[ _ stop-session ] finally ; inline
+
+: most-recent-profile-data ( -- profile-data )
+    raw-profile-data get-global [ no-profile-data ] unless* ;
+
+: save-profile ( path -- )
+    (profile-rate) 0 = [ no-profile-data ] when present >string (save-profile) ;
+
+: lost-sample-count ( -- n ) (profile-losses) ;
+
+: with-label ( label quot -- ) swap enter-label '[ _ 3 (set-cell) ] finally ; inline
+
+PART: samples
+PART: trees
+PART: printing
