@@ -111,6 +111,13 @@ void cofactor_stack_push_native(cofactor_stack* stack, const cofactor_registers*
   stack->push_native(*from, limit);
 }
 
+void cofactor_stack_push_native_to_code(cofactor_stack* stack, const cofactor_registers* from,
+                                        uintptr_t code, size_t size) {
+  stack->unwinder.stop_at_code(code, size);
+  stack->push_native(*from, 0);
+  stack->unwinder.stop_at_code(0, 0);
+}
+
 int cofactor_stack_read(cofactor_stack* stack, void* to, const void* from, size_t size) {
   return stack->memory.copy(to, reinterpret_cast<uintptr_t>(from), size) ? 1 : 0;
 }

@@ -33,6 +33,32 @@ proto::FrameId Interner::frame(SymbolId id) {
              {function, symbol.line, symbol.inlined, symbol.folded && !target_.options.all_frames});
 }
 
+// A closure takes the place of the function that it is written in, since it has the better line.
+// If folded frames lie between the two, the function's frame stays with them, folded too.
+proto::StackId Interner::extend(proto::StackId callers, SymbolId id) {
+  proto::Builder& builder = target_.builder;
+  const proto::FrameId added = frame(id);
+  if (!process_.symbolizer().symbol(id).closure) return builder.stack(callers, added);
+
+  const proto::Profile& tables = builder.profile();
+  proto::Frame closure = tables.frames[added];
+  std::vector<proto::FrameId> between;
+  proto::Stack home = tables.stacks[callers];
+  while (!closure.folded && tables.frames[home.frame].folded) {
+    between.push_back(home.frame);
+    home = tables.stacks[home.parent];
+  }
+  proto::Frame outer = tables.frames[home.frame];
+  if (outer.function != closure.function) return builder.stack(callers, added);
+
+  closure.inlined = outer.inlined;
+  outer.folded = true;
+  if (!between.empty()) between.push_back(builder.frame(outer));
+  proto::StackId stack = home.parent;
+  for (; !between.empty(); between.pop_back()) stack = builder.stack(stack, between.back());
+  return builder.stack(stack, builder.frame(closure));
+}
+
 void Interner::follow(const Event& event) {
   std::vector<proto::StackId>& path = paths_[event.stream];
   if (path.size() > event.unchanged) path.resize(event.unchanged);
@@ -42,7 +68,7 @@ proto::StackId Interner::stack(const Event& event) {
   std::vector<proto::StackId>& path = paths_[event.stream];
   proto::StackId id = path.empty() ? 0 : path.back();
   for (const SymbolId symbol : event.stack.subspan(path.size())) {
-    id = target_.builder.stack(id, frame(symbol));
+    id = extend(id, symbol);
     path.push_back(id);
   }
   return id;
@@ -95,9 +121,7 @@ Origin Interner::origin(agent::CaptureId capture) {
   const Process::SavedStack* saved = process_.find_capture(capture);
   if (saved == nullptr) return {};
   Origin origin{thread(saved->record), 0, label(saved->record.label)};
-  for (const SymbolId symbol : saved->stack) {
-    origin.stack = target_.builder.stack(origin.stack, frame(symbol));
-  }
+  for (const SymbolId symbol : saved->stack) origin.stack = extend(origin.stack, symbol);
   if (origins_.size() == kCaptureTableWords / 8) origins_.clear();
   return origins_[capture] = origin;
 }

@@ -31,6 +31,7 @@ class Interner {
 
  private:
   proto::FrameId frame(SymbolId id);
+  proto::StackId extend(proto::StackId callers, SymbolId id);
 
   Target target_;
   Process& process_;

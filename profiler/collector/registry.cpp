@@ -19,7 +19,8 @@ Symbol to_symbol(const cofactor_frame& frame) {
           .last_line = frame.last_line,
           .handle = frame.handle,
           .inlined = frame.inlined != 0,
-          .folded = frame.folded != 0};
+          .folded = frame.folded != 0,
+          .closure = frame.closure != 0};
 }
 
 Registry& Registry::instance() {

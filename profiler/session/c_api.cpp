@@ -145,7 +145,8 @@ int cofactor_get_frame(cofactor_profile* profile, uint32_t id, cofactor_frame* r
                                       profile->session.recording().handle_of(frame.function),
                                       to_frame_kind(function.kind),
                                       frame.inlined,
-                                      frame.folded};
+                                      frame.folded,
+                                      false};
   });
 }
 

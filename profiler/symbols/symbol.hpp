@@ -20,6 +20,7 @@ struct Symbol {
   uint64_t handle = 0;
   bool inlined = false;
   bool folded = false;
+  bool closure = false;
 
   bool operator==(const Symbol&) const = default;
 };

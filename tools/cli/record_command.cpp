@@ -1,12 +1,11 @@
 #include "cofactor/profiler.h"
 #include "tools/cli/shared.hpp"
-#include "tools/cli/terminal.hpp"
 #include "tools/native/record_native.hpp"
+#include "tools/record/record_script.hpp"
+#include "vm/profiling/profiling.hpp"
 
 namespace cofactor::tools {
 namespace {
-
-constexpr std::uint64_t kAllocationInterval = std::uint64_t{512} * 1024;
 
 std::optional<Endpoint> endpoint_from(const Arguments& arguments) {
   if (!arguments.has("--listen")) return std::nullopt;
@@ -29,16 +28,11 @@ profiler::RecordingOptions recording_options_from(const Arguments& arguments, bo
   // A service runs for months, and a file that nobody asked for would fill its disk.
   options.path = arguments.text("--output", arguments.has("--listen") ? "" : kDefaultProfile);
   if (arguments.has("--output") && options.path.empty()) throw UsageError("-o needs a file name");
-  options.allocation_interval = arguments.has("--alloc") ? kAllocationInterval : 0;
+  options.allocation_interval = arguments.has("--alloc") ? vm::kAllocationSampleInterval : 0;
+  options.all_frames = arguments.has("--all-frames");
   options.paused = arguments.has("--paused");
   options.include_source = !arguments.has("--no-source");
   return options;
-}
-
-int record_script(const std::vector<std::string>&, const profiler::RecordingOptions&,
-                  const std::optional<Endpoint>&) {
-  print_message("this build has no VM");
-  return kExitFailure;
 }
 
 int run_record(const Arguments& arguments) {
@@ -48,7 +42,7 @@ int run_record(const Arguments& arguments) {
   if (program.empty()) throw UsageError("name a Factor file to run, or -- and a command");
   const profiler::RecordingOptions options = recording_options_from(arguments, native);
   refuse_to_overwrite(options.path, {program[0]});
-  if (!native) return record_script(program, options, endpoint_from(arguments));
+  if (!native) record_script(program, options, endpoint_from(arguments));
   if (arguments.has("--alloc")) throw UsageError("--alloc is for Factor programs, not commands");
   return record_native(program, options, endpoint_from(arguments));
 }
@@ -73,6 +67,7 @@ Command record_command() {
                        Occurs::kOptional,
                        {"wall", "cpu"}},
                       {"--alloc", "", "Sample a Factor program's allocation too"},
+                      {"--all-frames", "", "Fold nothing, and keep the C++ frames of primitives"},
                       {"--paused", "", "Start paused; each SIGUSR2 resumes or pauses"},
                       {"--listen", "[HOST:]PORT", "Serve pprof profiles over HTTP"},
                       no_source_option()},

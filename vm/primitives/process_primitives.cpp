@@ -11,6 +11,7 @@
 #include "vm/primitives/table.hpp"
 #include "vm/runtime/clock.hpp"
 #include "vm/runtime/data_stack.hpp"
+#include "vm/runtime/observers.hpp"
 #include "vm/runtime/signals.hpp"
 
 namespace cofactor::vm {
@@ -53,13 +54,32 @@ void list_statistics() {
   });
 }
 
+template <ThreadObserver Observers::*kObserver>
+void tell_of_thread() {
+  int64_t id = pop_fixnum();
+  Value value = pop();
+  if (observers.*kObserver != nullptr) (observers.*kObserver)(id, value);
+}
+
+void exit_process() {
+  auto status = static_cast<int>(pop_fixnum());
+  if (observers.exiting != nullptr) observers.exiting();
+  std::exit(status);
+}
+
 constexpr Primitive kProcessPrimitives[] = {
+    {"(program-read)",
+     [] {
+       if (observers.program_read != nullptr) observers.program_read();
+     }},
+    {"(thread-spawned)", tell_of_thread<&Observers::thread_spawned>},
+    {"(thread-ended)", tell_of_thread<&Observers::thread_ended>},
     {"(arguments)",
      [] {
        push_array_of(program_arguments(),
                      [](const std::string& text) { return make_string(text); });
      }},
-    {"(exit)", [] { std::exit(static_cast<int>(pop_fixnum())); }},
+    {"(exit)", exit_process},
     {"(nano-count)", [] { push(make_unsigned(monotonic_nanoseconds())); }},
     {"(wait)", wait_for_event},
     {"(catch-interrupts)", [] { catch_interrupts(!pop().is_false()); }},

@@ -28,6 +28,8 @@ std::span<const Primitive> process_primitives();
 std::span<const Primitive> word_primitives();
 std::span<const Primitive> class_primitives();
 std::span<const Primitive> reader_primitives();
+// Empty unless vm/profiling is linked in.
+std::span<const Primitive> profiling_primitives();
 
 std::vector<std::string>& program_arguments();
 

@@ -62,7 +62,13 @@ size_t Unwinder::next(FrameWord* frames, size_t capacity) {
   size_t count = 0;
   const LoadedModule* module = nullptr;
   while (count < capacity && progress_ == Progress::kGoing) {
-    if (module == nullptr || !module->contains(ip_ - 1)) module = module_at(ip_ - 1);
+    if (module == nullptr || !module->contains(ip_ - 1)) {
+      if (ip_ - 1 - stop_start_ < stop_size_) {
+        progress_ = Progress::kDone;
+        break;
+      }
+      module = module_at(ip_ - 1);
+    }
     const FrameWord word = module != nullptr ? native_word(module->id, ip_ - module->bias) : ip_;
     frames[count++] = word;
 

@@ -23,6 +23,11 @@ class Unwinder {
   // may give the other registers. The walk ends at a stack pointer of `limit`, unless that is 0.
   void start(const cofactor_registers& registers, bool at_pc, const ucontext_t* context,
              uintptr_t limit);
+  // Walks also end before a frame in this range, which no library holds.
+  void stop_at_code(uintptr_t start, size_t size) {
+    stop_start_ = start;
+    stop_size_ = size;
+  }
   // Writes up to `capacity` frames and gives their number, which is less only at the end.
   size_t next(FrameWord* frames, size_t capacity);
 
@@ -47,6 +52,8 @@ class Unwinder {
   uintptr_t bp_ = 0;
   uintptr_t bx_ = 0;
   uintptr_t limit_ = 0;
+  uintptr_t stop_start_ = 0;
+  size_t stop_size_ = 0;
   const ucontext_t* context_ = nullptr;
   bool at_pc_ = false;
   int signal_frames_ = 0;

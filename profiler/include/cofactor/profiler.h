@@ -98,6 +98,7 @@ typedef struct cofactor_frame {
   cofactor_frame_kind kind;
   uint8_t inlined; /* Its code lies within its caller's. */
   uint8_t folded;  /* Left out unless COFACTOR_ALL_FRAMES is given. */
+  uint8_t closure; /* A block written in the function: it merges with a caller that is the same. */
 } cofactor_frame;
 
 typedef struct cofactor_thread {
@@ -192,6 +193,9 @@ void cofactor_stack_push_frame(cofactor_stack* stack, uint32_t interned_frame);
  * thread's start. `from->ip` is a return address, unless `from` is the context's registers. */
 void cofactor_stack_push_native(cofactor_stack* stack, const cofactor_registers* from,
                                 uintptr_t limit);
+/* The same, until a frame returns into the `size` bytes of generated code at `code`. */
+void cofactor_stack_push_native_to_code(cofactor_stack* stack, const cofactor_registers* from,
+                                        uintptr_t code, size_t size);
 /* Copies memory that may have gone away; gives nonzero if it could. */
 int cofactor_stack_read(cofactor_stack* stack, void* to, const void* from, size_t size);
 /* These three replace the values that the thread itself has set. */

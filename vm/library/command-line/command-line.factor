@@ -10,7 +10,7 @@ SYMBOLS: command-line script ;
     ] if ;
 
 : run-script ( path -- )
-    [ read-whole-file ] keep t parse-source
+    [ read-whole-file ] keep t parse-source (program-read)
     [ { } swap with-datastack show-leftovers ] dip
     [ execute( -- ) ] when* ;
 

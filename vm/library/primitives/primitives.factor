@@ -193,8 +193,8 @@ PRIMITIVE: (c-call) ( args... address signature -- result... )
 PRIMITIVE: (c-symbol) ( name -- address )
 
 ! Cells are roots. 0 holds the name stack, which errors and snapshots restore. 1 holds the running
-! thread, 2 its id and 3 the profiler's label id (both fixnums); 4 to 15 are the library's. The
-! number is a literal.
+! thread, 2 its id and 3 the profiler's label id (both fixnums); 4 to 14 are the library's, and
+! 15 is the scheduler's. The number is a literal.
 PRIMITIVE: (cell) ( n -- value )
 PRIMITIVE: (set-cell) ( value n -- )
 
@@ -239,6 +239,10 @@ PRIMITIVE: (in-callback?) ( -- ? )
 PRIMITIVE: (arguments) ( -- array )
 ! Finishes any recording. Flushes C's streams but not Factor's.
 PRIMITIVE: (exit) ( status -- * )
+! These three tell the profiler, if it is listening.
+PRIMITIVE: (program-read) ( -- )
+PRIMITIVE: (thread-spawned) ( name id -- )
+PRIMITIVE: (thread-ended) ( thread id -- )
 PRIMITIVE: (nano-count) ( -- ns )
 ! Blocks the whole VM, as a wait; ends early when the descriptor (or -1) is readable or on Ctrl-C.
 PRIMITIVE: (wait) ( ns/f descriptor -- )

@@ -109,9 +109,20 @@ CONSTANT: polling-interval 10,000,000
     initial-thread thread-registered?
     [ \ deadlock new initial-thread resume-with-error ] [ 0 exit ] if ;
 
+: be-sampled-as ( thread -- ) [ id>> 2 (set-cell) ] [ label>> 3 (set-cell) ] bi ; inline
+
+: awaited-thread ( -- thread )
+    sleep-queue heap-empty? [ the-scheduler readers>> first second ] [ sleep-queue heap-peek drop ] if ;
+
+! The profiler charges the wait to the thread that is due next, whose snapshot is in cell 15.
+: wait-for-event ( -- )
+    idle-time idle-descriptor
+    awaited-thread [ be-sampled-as ] [ snapshot>> 15 (set-cell) ] bi
+    (wait) f 15 (set-cell) ;
+
 : idle ( -- )
     next-wake-time the-scheduler readers>> or [
-        [ flush-standard-streams idle-time idle-descriptor (wait) ]
+        [ flush-standard-streams wait-for-event ]
         [ initial-thread resume-with-error ] recover
     ] [ wake-initial ] if ;
 
@@ -119,11 +130,14 @@ CONSTANT: polling-interval 10,000,000
     sleep-queue heap-empty? [ wake-sleepers ] unless
     the-scheduler readers>> [ wake-readers ] when ; inline
 
+: announce ( thread -- ) [ name>> ] [ id>> ] bi (thread-spawned) ;
+
 DEFER: run-next
 
 : finish ( -- * )
     self id>> threads delete-at
     self exit-handler>> [ call( -- ) ] when*
+    self dup id>> (thread-ended)
     run-next ;
 
 : run-thread ( -- * )
@@ -135,8 +149,7 @@ DEFER: run-next
         ] if
     ] recover finish ;
 
-: become ( thread -- )
-    [ 1 (set-cell) ] [ id>> 2 (set-cell) ] [ label>> 3 (set-cell) ] tri ; inline
+: become ( thread -- ) dup 1 (set-cell) be-sampled-as ; inline
 
 :: switch-to ( thread -- * )
     thread become
@@ -191,7 +204,7 @@ M: object sleep >nanoseconds nano-count + sleep-until ;
 
 : <thread> ( quot name -- thread ) \ thread new-thread ;
 
-: (spawn) ( thread -- ) [ dup id>> threads set-at ] [ enqueue ] bi ;
+: (spawn) ( thread -- ) [ announce ] [ dup id>> threads set-at ] [ enqueue ] tri ;
 
 : spawn ( quot name -- thread ) <thread> dup (spawn) ;
 

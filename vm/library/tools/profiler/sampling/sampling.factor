@@ -24,10 +24,9 @@ TUPLE: foreign-thread < thread ;
 <PRIVATE
 
 PRIMITIVE: (start-session) ( rate wall? allocation? all-frames? -- session )
-! The session becomes the latest profile, which the next five are about.
-PRIMITIVE: (stop-session) ( session -- )
-! For each of its threads, the object or, if there is none, the name.
-PRIMITIVE: (profile-threads) ( -- array )
+! The session becomes the latest profile, which the next four are about. Gives
+! { name id ended-thread } for each of its threads, or f if it had stopped already.
+PRIMITIVE: (stop-session) ( session -- threads/f )
 PRIMITIVE: (profile-samples) ( threads -- samples )
 ! 0 if no profile has been taken.
 PRIMITIVE: (profile-rate) ( -- n )
@@ -39,6 +38,7 @@ PRIMITIVE: (label-id) ( parent-id text -- id )
 SYMBOL: raw-profile-data
 ! The samples that the latest session gave, which keep its rate.
 SYMBOL: latest-samples
+SYMBOL: latest-threads
 ! The sessions that start-profiling has begun, innermost last.
 SYMBOL: open-sessions
 
@@ -50,15 +50,44 @@ SYMBOL: open-sessions
 
 : start-session ( rate -- session )
     check-rate wall-clock? profile-allocation? get profile-all-frames? get (start-session)
-    threads [ nip note-thread ] assoc-each ;
+    threads [ nip announce ] assoc-each ;
 
-: <foreign-thread> ( name -- thread ) foreign-thread new swap >>name ;
+:: find-thread ( name id ended-thread -- thread )
+    id [
+        ended-thread [ id threads at ] unless* [ thread new name >>name id >>id ] unless*
+    ] [ foreign-thread new name >>name ] if ;
 
-: fetch-samples ( -- samples )
-    (profile-threads) [ dup string? [ <foreign-thread> ] when ] map (profile-samples) ;
+: fetch-samples ( -- samples ) latest-threads get-global (profile-samples) ;
+
+: stop-session ( session -- )
+    (stop-session) [
+        [ first3 find-thread ] map latest-threads set-global
+        f latest-samples set-global f raw-profile-data set-global
+        fetch-samples [ latest-samples set-global ] [ raw-profile-data set-global ] bi
+    ] when* ;
+
+: open-sessions
+
+: check-rate ( n -- n )
+    dup fixnum? [ dup 1 max-samples-per-second between? ] [ f ] if [ invalid-sample-rate ] unless ;
+
+: wall-clock? ( -- ? )
+    profile-clock get dup { "wall" "cpu" } member? [ "wall" = ] [ invalid-profile-clock ] if ;
+
+: start-session ( rate -- session )
+    check-rate wall-clock? profile-allocation? get profile-all-frames? get (start-session)
+    threads [ nip announce ] assoc-each ;
+
+:: find-thread ( name id ended-thread -- thread )
+    id [
+        ended-thread [ id threads at ] unless* [ thread new name >>name id >>id ] unless*
+    ] [ foreign-thread new name >>name ] if ;
+
+: fetch-samples ( -- samples ) latest-threads get-global (profile-samples) ;
 
 : stop-session ( session -- )
     (stop-session) f latest-samples set-global f raw-profile-data set-global
+    (profile-threads) [ first3 find-thread ] map latest-threads set-global
     fetch-samples [ latest-samples set-global ] [ raw-profile-data set-global ] bi ;
 
 : open-session ( rate -- )
@@ -70,7 +99,7 @@ SYMBOL: open-sessions
 
 : set-profiling ( n -- ) dup 0 eq? [ drop close-session ] [ check-rate close-session open-session ] if ;
 
-: get-samples ( -- samples/f ) (profiling?) [ f ] [ fetch-samples [ f ] when-empty ] if ;
+: get-samples ( -- samples/f ) (profiling?) (profile-rate) 0 = or [ f ] [ fetch-samples [ f ] when-empty ] if ;
 
 : enter-label ( label -- outer-id )
     [ 3 (cell) 0 or dup ] dip present >string (label-id) 3 (set-cell) ;

@@ -1,0 +1,96 @@
+#include "vm/profiling/code_names.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <unordered_set>
+
+#include "vm/jit/code_space.hpp"
+#include "vm/objects/vocabulary.hpp"
+#include "vm/reader/source_files.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+// The profile gets the text that was read, whatever has become of the file since.
+const char* publish_source(uint32_t file) {
+  static std::mutex mutex;
+  static auto* published = new std::unordered_set<uint32_t>;
+  const std::string& path = source_path(file);
+  const std::lock_guard lock(mutex);
+  if (!path.empty() && published->insert(file).second) {
+    std::string_view text = source_lines(file, 1, UINT32_MAX);
+    if (!text.empty()) cofactor_set_source(path.c_str(), text.data(), text.size());
+  }
+  return path.c_str();
+}
+
+// What starts a program or a thread lies under all its stacks, and says nothing.
+bool only_starts_program(const Word& word) {
+  constexpr std::string_view kStarters[] = {
+      "(main)",   "run-command-line", "run-plain-script", "run-with-options",
+      "run-script", "run-thread",     "with-datastack",   "start"};
+  return word.in_library && std::ranges::count(kStarters, word.text) != 0;
+}
+
+cofactor_frame frame_in_word(const Word& word, uint32_t file, uint32_t line) {
+  const SourceSpan span = word.source;
+  if (line == 0) {
+    file = span.file;
+    line = span.first_line;
+  }
+  const Vocabulary* vocabulary = word.vocabulary;
+  cofactor_frame frame{};
+  frame.name = word.text.c_str();
+  frame.module = vocabulary != nullptr ? vocabulary->name.c_str() : nullptr;
+  frame.file = publish_source(file);
+  frame.line = line;
+  if (file == span.file) {
+    frame.first_line = span.first_line;
+    frame.last_line = span.last_line;
+  }
+  frame.handle = reinterpret_cast<uintptr_t>(&word);
+  frame.kind = COFACTOR_FRAME_WORD;
+  frame.folded = word.is_folded() || only_starts_program(word);
+  return frame;
+}
+
+cofactor_frame frame_at_top_level(uint32_t file, uint32_t line) {
+  cofactor_frame frame{};
+  frame.name = "[top level]";
+  frame.file = publish_source(file);
+  frame.line = line;
+  frame.kind = COFACTOR_FRAME_WORD;
+  return frame;
+}
+
+uint32_t line_at(const Body& body, uint32_t index) {
+  return body.operations.empty() ? 0 : body.operations[std::min(index, body.size() - 1)].line;
+}
+
+}  // namespace
+
+int name_vm_code(uintptr_t address, void (*emit)(void* sink, const cofactor_frame* frame),
+                 void* sink) {
+  if (!kCodeRegion.contains(address)) return 0;
+  const Site site = site_at(address);
+  if (site.primitive != nullptr) {
+    const cofactor_frame primitive = frame_in_word(*site.primitive, 0, 0);
+    emit(sink, &primitive);
+  }
+  uint32_t index = site.index;
+  for (const Frame* at = site.frame; at != nullptr; index = at->resume - 1, at = at->parent) {
+    const Body& body = *at->body;
+    const Word* word = at->word != nullptr ? at->word : body.owner;
+    const uint32_t line = line_at(body, index);
+    // A quotation that a program has built belongs to whatever calls it.
+    if (word == nullptr && line == 0) continue;
+    cofactor_frame frame = word != nullptr ? frame_in_word(*word, body.file, line)
+                                           : frame_at_top_level(body.file, line);
+    frame.inlined = at->parent != nullptr;
+    frame.closure = at->word == nullptr;
+    emit(sink, &frame);
+  }
+  return 1;
+}
+
+}  // namespace cofactor::vm

@@ -1,0 +1,117 @@
+// The primitives of tools.profiler.sampling, which declares them.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "cofactor/profiler.h"
+#include "vm/primitives/table.hpp"
+#include "vm/profiling/green_threads.hpp"
+#include "vm/profiling/profiling.hpp"
+#include "vm/profiling/sample_arrays.hpp"
+#include "vm/runtime/data_stack.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+using OwnedProfile = std::unique_ptr<cofactor_profile, decltype(&cofactor_free)>;
+
+struct OpenSession {
+  OpenSession(bool allocation, bool all_frames) : scope(allocation, all_frames) {}
+
+  ProfiledScope scope;
+  OwnedProfile profile{nullptr, cofactor_free};
+  std::optional<GpuScope> gpu;
+};
+
+struct VmSessions {
+  std::map<int64_t, std::unique_ptr<OpenSession>> open;
+  int64_t last_id = 0;
+  OwnedProfile latest{nullptr, cofactor_free};
+};
+
+VmSessions& vm_sessions() {
+  static auto* sessions = new VmSessions;
+  return *sessions;
+}
+
+// The profiler's threads must not outlive the libraries' static data.
+void stop_sessions_at_exit() {
+  static const pid_t owner = getpid();
+  [[maybe_unused]] static const int registered = std::atexit([] {
+    if (getpid() != owner || vm_sessions().open.empty()) return;
+    stop_gpu_tracing_at_exit();
+    for (const auto& [id, session] : vm_sessions().open) cofactor_stop(session->profile.get());
+  });
+}
+
+void start_session() {
+  const bool all_frames = !pop().is_false();
+  const bool allocation = !pop().is_false();
+  cofactor_options options{};
+  options.clock = pop().is_false() ? COFACTOR_CLOCK_CPU : COFACTOR_CLOCK_WALL;
+  options.rate = static_cast<uint32_t>(pop_fixnum());
+  options.flags = all_frames ? COFACTOR_ALL_FRAMES : 0;
+  options.allocation_interval = allocation ? kAllocationSampleInterval : 0;
+
+  auto session = std::make_unique<OpenSession>(allocation, all_frames);
+  session->profile.reset(cofactor_start(&options));
+  if (!session->profile) fail("{}", cofactor_last_error());
+  session->gpu.emplace();
+  stop_sessions_at_exit();
+  keep_ended_threads(true);
+  VmSessions& sessions = vm_sessions();
+  sessions.open[++sessions.last_id] = std::move(session);
+  push_fixnum(sessions.last_id);
+}
+
+// A continuation can come back into `profile`, and so stop a session twice.
+void stop_session() {
+  VmSessions& sessions = vm_sessions();
+  auto node = sessions.open.extract(pop_fixnum());
+  if (node.empty()) return push({});
+  OpenSession& session = *node.mapped();
+  session.gpu.reset();
+  cofactor_stop(session.profile.get());
+  sessions.latest = std::move(session.profile);
+  push(make_thread_descriptions(sessions.latest.get()));
+  keep_ended_threads(!sessions.open.empty());
+}
+
+cofactor_samples latest_samples() {
+  cofactor_samples samples{};
+  if (vm_sessions().latest) cofactor_get_samples(vm_sessions().latest.get(), &samples);
+  return samples;
+}
+
+void save_latest_profile() {
+  const std::string path = pop_text();
+  if (path.find('\0') != std::string::npos) fail("A path cannot hold a NUL character");
+  if (cofactor_save(vm_sessions().latest.get(), path.c_str()) != 0) {
+    fail("{}", cofactor_last_error());
+  }
+}
+
+void find_label_id() {
+  const std::string text = pop_text();
+  push_fixnum(cofactor_label(static_cast<uint32_t>(pop_fixnum()), text.c_str()));
+}
+
+constexpr Primitive kProfilingPrimitives[] = {
+    {"(start-session)", start_session},
+    {"(stop-session)", stop_session},
+    {"(profile-samples)",
+     [] { push(make_sample_arrays(vm_sessions().latest.get(), pop_typed(kArray, "an array"))); }},
+    {"(profile-rate)", [] { push_fixnum(latest_samples().rate); }},
+    {"(profile-losses)", [] { push_fixnum(static_cast<int64_t>(latest_samples().lost)); }},
+    {"(save-profile)", save_latest_profile},
+    {"(profiling?)", [] { push_boolean(!vm_sessions().open.empty()); }},
+    {"(label-id)", find_label_id}};
+
+}  // namespace
+
+std::span<const Primitive> profiling_primitives() { return kProfilingPrimitives; }
+
+}  // namespace cofactor::vm

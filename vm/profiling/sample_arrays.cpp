@@ -1,0 +1,99 @@
+#include "vm/profiling/sample_arrays.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "vm/objects/sequences.hpp"
+#include "vm/objects/word.hpp"
+#include "vm/profiling/green_threads.hpp"
+#include "vm/runtime/errors.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+// A C function or a mark is a word in no vocabulary, the same one in every profile.
+Word* stand_in_word(const cofactor_frame& frame) {
+  static auto* words = new std::map<std::pair<std::string, std::string>, Word*>;
+  Word*& word = (*words)[{frame.name, frame.module}];
+  if (word == nullptr) word = make_word(frame.name);
+  return word;
+}
+
+// Stacks that differ only in their lines get one array.
+class CallstackArrays {
+ public:
+  CallstackArrays(cofactor_profile* profile, const uint32_t* frames)
+      : profile_(profile), frames_(frames) {}
+
+  Value of(const cofactor_sample& sample) {
+    Value& array = by_slice_[{sample.begin, sample.end}];
+    if (!array.is_false()) return array;
+    std::vector<Value> words;
+    uint64_t hash = 0;
+    for (uint64_t i = sample.begin; i < sample.end; ++i) {
+      words.push_back(word_of(frames_[i]));
+      hash = (hash + words.back().bits) * 0x9e3779b97f4a7c15 ^ hash >> 29;
+    }
+    Value& equal = by_hash_[hash];
+    if (equal.is_false() || !std::ranges::equal(elements_of(equal), words)) {
+      equal = make_array(words);
+    }
+    return array = equal;
+  }
+
+ private:
+  Value word_of(uint32_t id) {
+    if (id >= words_.size()) words_.resize(id + 1);
+    if (words_[id] == nullptr) {
+      cofactor_frame frame{};
+      if (cofactor_get_frame(profile_, id, &frame) != 0) fail("{}", cofactor_last_error());
+      words_[id] = frame.handle != 0 ? reinterpret_cast<Word*>(frame.handle) : stand_in_word(frame);
+    }
+    return words_[id]->value();
+  }
+
+  cofactor_profile* profile_;
+  const uint32_t* frames_;
+  std::vector<Word*> words_;
+  std::map<std::pair<uint64_t, uint64_t>, Value> by_slice_;
+  std::unordered_map<uint64_t, Value> by_hash_;
+};
+
+}  // namespace
+
+Value make_thread_descriptions(cofactor_profile* profile) {
+  std::vector<Value> descriptions;
+  cofactor_thread thread{};
+  for (uint32_t id = 1; cofactor_get_thread(profile, id, &thread) == 0; ++id) {
+    // Time on the VM's own thread that has no stack has no green thread either.
+    const uint32_t green_id = std::max(thread.green_id, to_green_id(0));
+    const Value name = make_string(thread.name);
+    descriptions.push_back(
+        thread.foreign != 0
+            ? make_array({name, Value{}, Value{}})
+            : make_array({name, Value::fixnum(from_green_id(green_id)), ended_thread(green_id)}));
+  }
+  return make_array(descriptions);
+}
+
+Value make_sample_arrays(cofactor_profile* profile, Value threads) {
+  cofactor_samples all{};
+  if (cofactor_get_samples(profile, &all) != 0) fail("{}", cofactor_last_error());
+  const std::span<Value> thread_objects = elements_of(threads);
+  CallstackArrays callstacks(profile, all.frames);
+  std::vector<Value> samples;
+  samples.reserve(all.count);
+  for (const cofactor_sample& sample : std::span(all.samples, all.count)) {
+    if (sample.thread - 1 >= thread_objects.size()) fail("A sample's thread has no object");
+    samples.push_back(make_array({Value::fixnum(sample.total), Value::fixnum(sample.gc),
+                                  Value::fixnum(sample.jit), Value::fixnum(sample.foreign),
+                                  Value::fixnum(sample.foreign_thread),
+                                  thread_objects[sample.thread - 1], callstacks.of(sample)}));
+  }
+  return make_array(samples);
+}
+
+}  // namespace cofactor::vm

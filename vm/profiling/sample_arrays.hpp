@@ -1,0 +1,15 @@
+// A stopped profile as Factor objects. Allocating never collects, so nothing here moves.
+#pragma once
+
+#include "cofactor/profiler.h"
+#include "vm/memory/value.hpp"
+
+namespace cofactor::vm {
+
+// { name id ended-thread } for each of the profile's threads; a foreign one's id is f.
+Value make_thread_descriptions(cofactor_profile* profile);
+
+// What get-samples gives. `threads` has an object for each description.
+Value make_sample_arrays(cofactor_profile* profile, Value threads);
+
+}  // namespace cofactor::vm

@@ -1,0 +1,132 @@
+// The rules that this relies on are in jit/routines.hpp and runtime/entry.hpp.
+#include "vm/profiling/stack_walk.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "vm/memory/objects.hpp"
+#include "vm/profiling/green_threads.hpp"
+#include "vm/runtime/entry.hpp"
+
+namespace cofactor::vm {
+namespace {
+
+// While the scheduler waits, this cell holds the snapshot of the thread that it waits for.
+constexpr int kWaiterCell = 15;
+
+std::atomic<bool> primitives_are_unwound = false;
+
+cofactor_activity to_profiler_activity(Activity activity) {
+  switch (activity) {
+    case Activity::kGc:
+      return COFACTOR_GC;
+    case Activity::kJit:
+      return COFACTOR_JIT;
+    case Activity::kForeign:
+      return COFACTOR_FOREIGN;
+    case Activity::kWait:
+      return COFACTOR_WAITING;
+    default:
+      return COFACTOR_RUNNING;
+  }
+}
+
+// Seen from the watcher's thread, any value may be torn: pointers are checked before they are used.
+class StackWalk {
+ public:
+  StackWalk(const cofactor_context& context, cofactor_stack* stack)
+      : context_(context), stack_(stack) {}
+
+  void run() {
+    const cofactor_registers& registers = context_.registers;
+    const bool on_call_stack = registers.sp - state_.call_stack.base <= state_.call_stack.size;
+    const Activity activity = state_.activity;
+    cofactor_stack_set_activity(stack_, to_profiler_activity(activity));
+    push_tags();
+
+    if (on_call_stack && kCodeRegion.contains(registers.ip)) {
+      cofactor_stack_push_pc(stack_, registers.ip);
+      return push_frames(reinterpret_cast<uintptr_t*>(registers.sp), state_.call_base(),
+                         state_.entry);
+    }
+    // A library's signal handler that has no stack of its own hides the return addresses.
+    if (on_call_stack) return push_native(registers, Activity::kForeign);
+    push_native(registers, activity);
+
+    Snapshot* whole = state_.restoring;
+    if (activity == Activity::kWait && state_.cells[kWaiterCell].tag() == kSnapshot) {
+      whole = state_.cells[kWaiterCell].as<Snapshot>();
+    }
+    if (whole != nullptr) return push_snapshot(whole);
+    if (state_.call_stack.contains(reinterpret_cast<uintptr_t>(state_.call_top))) {
+      push_frames(state_.call_top, state_.call_base(), state_.entry);
+    }
+  }
+
+ private:
+  template <class T>
+  bool read(T& copy, const T* place) {
+    if (context_.origin == COFACTOR_FROM_WATCHER) {
+      return cofactor_stack_read(stack_, &copy, place, sizeof copy) != 0;
+    }
+    copy = *place;
+    return true;
+  }
+
+  void push_tags() {
+    const Value label = state_.cells[kLabelCell];
+    if (label.is_fixnum()) cofactor_stack_set_label(stack_, label.as_fixnum());
+    cofactor_stack_set_thread(stack_, note_sample_of(state_.cells[kThreadIdCell].as_fixnum()));
+  }
+
+  void push_native(const cofactor_registers& from, Activity activity) {
+    const bool is_plain = activity == Activity::kPrimitive || activity == Activity::kWait;
+    if (is_plain && !primitives_are_unwound.load(std::memory_order_relaxed)) return;
+    cofactor_stack_push_native_to_code(stack_, &from, kCodeRegion.base, kCodeRegion.size);
+  }
+
+  void push_snapshot(Snapshot* place) {
+    Snapshot head{};
+    if (!read(head, place) || head.call_count > kCallStackSize / sizeof(uintptr_t)) return;
+    auto* returns = reinterpret_cast<uintptr_t*>(place->values() + head.value_count);
+    push_frames(returns, returns + head.call_count, head.entry);
+  }
+
+  // Pushes the return addresses, and between them the C frames under each entry into Factor.
+  void push_frames(const uintptr_t* next, const uintptr_t* end, const Entry* innermost) {
+    Entry entry;
+    uint64_t serial = UINT64_MAX;
+    for (const Entry* place = innermost;
+         place != nullptr && read(entry, place) && entry.serial < serial; place = entry.previous) {
+      serial = entry.serial;
+      const ptrdiff_t outer = std::clamp<ptrdiff_t>(state_.call_base() - entry.call_top, 0, end - next);
+      cofactor_stack_push_returns(stack_, next, end - outer - next);
+      next = end - outer;
+
+      struct {
+        uintptr_t r15_to_rbx[5];
+        uintptr_t bp;
+        uintptr_t ip;
+      } saved{};
+      const auto* saved_at = reinterpret_cast<const decltype(saved)*>(entry.saved_registers);
+      if (!read(saved, saved_at)) break;
+      push_native({saved.ip, reinterpret_cast<uintptr_t>(saved_at + 1), saved.bp},
+                  entry.outer_activity);
+    }
+    cofactor_stack_push_returns(stack_, next, end - next);
+  }
+
+  const Machine& state_ = machine();
+  const cofactor_context& context_;
+  cofactor_stack* stack_;
+};
+
+}  // namespace
+
+void walk_vm_stack(void*, const cofactor_context* context, cofactor_stack* stack) {
+  StackWalk(*context, stack).run();
+}
+
+void unwind_primitives(bool wanted) { primitives_are_unwound = wanted; }
+
+}  // namespace cofactor::vm
