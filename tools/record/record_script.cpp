@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 
 #include "profiler/session/session.hpp"
 #include "tools/record/signal_thread.hpp"

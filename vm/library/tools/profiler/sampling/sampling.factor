@@ -66,30 +66,6 @@ SYMBOL: open-sessions
         fetch-samples [ latest-samples set-global ] [ raw-profile-data set-global ] bi
     ] when* ;
 
-: open-sessions
-
-: check-rate ( n -- n )
-    dup fixnum? [ dup 1 max-samples-per-second between? ] [ f ] if [ invalid-sample-rate ] unless ;
-
-: wall-clock? ( -- ? )
-    profile-clock get dup { "wall" "cpu" } member? [ "wall" = ] [ invalid-profile-clock ] if ;
-
-: start-session ( rate -- session )
-    check-rate wall-clock? profile-allocation? get profile-all-frames? get (start-session)
-    threads [ nip announce ] assoc-each ;
-
-:: find-thread ( name id ended-thread -- thread )
-    id [
-        ended-thread [ id threads at ] unless* [ thread new name >>name id >>id ] unless*
-    ] [ foreign-thread new name >>name ] if ;
-
-: fetch-samples ( -- samples ) latest-threads get-global (profile-samples) ;
-
-: stop-session ( session -- )
-    (stop-session) f latest-samples set-global f raw-profile-data set-global
-    (profile-threads) [ first3 find-thread ] map latest-threads set-global
-    fetch-samples [ latest-samples set-global ] [ raw-profile-data set-global ] bi ;
-
 : open-session ( rate -- )
     start-session open-sessions [ { } like swap suffix ] change-global ;
 
