@@ -123,8 +123,7 @@ void record_script(const std::vector<std::string>& program, const RecordingOptio
   vm::start_vm();
   hold_recorder_signals(options.paused);
   script_recorder = new ScriptRecorder(options, listen);
-  start_signal_thread([] { script_recorder->finish(); },
-                      [] { script_recorder->toggle_pause(); });
+  start_signal_thread([] { script_recorder->finish(); }, [] { script_recorder->toggle_pause(); });
 
   vm::observers.program_read = [] { script_recorder->claim_file(); };
   vm::observers.exiting = finish_script_recording;

@@ -15,9 +15,16 @@ struct SiteRecord {
   const Word* primitive;
 };
 
+struct SharedCode {
+  uint32_t start;
+  uint32_t end;
+  const Word* word;
+};
+
 struct SideTable {
   std::mutex mutex;
   std::vector<SiteRecord> areas[2];
+  std::vector<SharedCode> shared;
 
   std::vector<SiteRecord>& area_of(uintptr_t address) {
     return areas[kColdCodeRegion.contains(address) ? 1 : 0];
@@ -56,6 +63,14 @@ void record_site(const uint8_t* start, Site site) {
       {static_cast<uint32_t>(address), site.index, site.frame, site.primitive});
 }
 
+void record_shared_code(const uint8_t* start, const Word* word) {
+  auto narrow = [](const uint8_t* address) {
+    return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(address));
+  };
+  std::lock_guard lock(side_table().mutex);
+  side_table().shared.push_back({narrow(start), narrow(cold_code().here()), word});
+}
+
 void rewind_hot_code(const uint8_t* position) {
   hot_code().rewind_to(position);
   std::lock_guard lock(side_table().mutex);
@@ -68,6 +83,10 @@ void rewind_hot_code(const uint8_t* position) {
 Site site_at(uintptr_t address) {
   if (!kCodeRegion.contains(address)) return {};
   std::lock_guard lock(side_table().mutex);
+  auto shared = std::ranges::upper_bound(side_table().shared, address, {}, &SharedCode::end);
+  if (shared != side_table().shared.end() && shared->start <= address) {
+    return {nullptr, 0, shared->word};
+  }
   const std::vector<SiteRecord>& records = side_table().area_of(address);
   auto after = std::ranges::upper_bound(records, address, {}, &SiteRecord::start);
   if (after == records.begin()) return {};

@@ -23,6 +23,9 @@ struct Site {
 
 // The site holds from `start` up to the next one recorded in the same area.
 void record_site(const uint8_t* start, Site site);
+// For cold code from `start` up to here that many callers share, though it was emitted among one
+// operation's. `word`, if any, is what it leads to.
+void record_shared_code(const uint8_t* start, const Word* word = nullptr);
 void rewind_hot_code(const uint8_t* position);
 
 struct SourceFrame {

@@ -116,7 +116,6 @@ class Dispatcher final : public SlowPath {
 
   const uint8_t* emit() {
     Assembler& code = cold_code();
-    record_site(code.here(), {});
     miss_ = code.here();
     onward_ = emit_slow_path(code, *this);
     code.align(16);
@@ -127,6 +126,7 @@ class Dispatcher final : public SlowPath {
     code.branch(Condition::kAboveEqual, miss_);
     code.move(kSecondScratch, Mem{kSecondScratch, offsetof(View, targets)});
     code.jump_indirect(Mem{kSecondScratch, 0, kScratch, 8});
+    record_shared_code(miss_);
     return start;
   }
 
@@ -140,7 +140,6 @@ class Dispatcher final : public SlowPath {
       arguments.add(caller, caller.add(node));
     }
     Word* method = resolve_method(*generic_->generic, type);
-    record_site(cold_code().here(), {});
     const uint8_t* target = arguments.entry({method, result_count_, true}).compile(registers);
     if (targets_.size() <= type) targets_.resize(type_count(), miss_);
     targets_[type] = target;

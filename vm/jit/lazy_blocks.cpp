@@ -62,6 +62,7 @@ LazyBlock& LazyBlock::create(Context&& context, Frame* origin, uint32_t index) {
 LazyBlock& LazyBlock::create_entry(Context&& arguments, const Unit& unit) {
   LazyBlock& block = create(std::move(arguments), nullptr, 0);
   block.unit_ = unit;
+  record_shared_code(block.stub_, unit.word);
   return block;
 }
 

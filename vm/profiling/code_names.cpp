@@ -24,12 +24,14 @@ const char* publish_source(uint32_t file) {
   return path.c_str();
 }
 
-// What starts a program or a thread lies under all its stacks, and says nothing.
-bool only_starts_program(const Word& word) {
-  constexpr std::string_view kStarters[] = {
-      "(main)",   "run-command-line", "run-plain-script", "run-with-options",
-      "run-script", "run-thread",     "with-datastack",   "start"};
-  return word.in_library && std::ranges::count(kStarters, word.text) != 0;
+// These lie under every stack of a program or a thread, or on top of every waiting one.
+bool is_plumbing(const Word& word) {
+  constexpr std::string_view kPlumbing[] = {
+      "(start-main)", "(main)",         "run-command-line", "run-plain-script", "run-with-options",
+      "run-script",   "(program-read)", "with-datastack",   "run-thread",       "(capture)"};
+  if (!word.in_library || word.vocabulary == nullptr) return false;
+  return std::ranges::count(kPlumbing, word.text) != 0 ||
+         (word.text == "start" && word.vocabulary->name == "threads.private");
 }
 
 cofactor_frame frame_in_word(const Word& word, uint32_t file, uint32_t line) {
@@ -50,7 +52,7 @@ cofactor_frame frame_in_word(const Word& word, uint32_t file, uint32_t line) {
   }
   frame.handle = reinterpret_cast<uintptr_t>(&word);
   frame.kind = COFACTOR_FRAME_WORD;
-  frame.folded = word.is_folded() || only_starts_program(word);
+  frame.folded = word.is_folded() || is_plumbing(word);
   return frame;
 }
 

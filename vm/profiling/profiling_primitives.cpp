@@ -112,6 +112,8 @@ constexpr Primitive kProfilingPrimitives[] = {
 
 }  // namespace
 
+cofactor_profile* latest_profile() { return vm_sessions().latest.get(); }
+
 std::span<const Primitive> profiling_primitives() { return kProfilingPrimitives; }
 
 }  // namespace cofactor::vm

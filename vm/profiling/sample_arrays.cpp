@@ -47,22 +47,25 @@ class CallstackArrays {
  private:
   Value word_of(uint32_t id) {
     if (id >= words_.size()) words_.resize(id + 1);
-    if (words_[id] == nullptr) {
-      cofactor_frame frame{};
-      if (cofactor_get_frame(profile_, id, &frame) != 0) fail("{}", cofactor_last_error());
-      words_[id] = frame.handle != 0 ? reinterpret_cast<Word*>(frame.handle) : stand_in_word(frame);
-    }
-    return words_[id]->value();
+    if (words_[id].is_false()) words_[id] = word_of_frame(profile_, id);
+    return words_[id];
   }
 
   cofactor_profile* profile_;
   const uint32_t* frames_;
-  std::vector<Word*> words_;
+  std::vector<Value> words_;
   std::map<std::pair<uint64_t, uint64_t>, Value> by_slice_;
   std::unordered_map<uint64_t, Value> by_hash_;
 };
 
 }  // namespace
+
+Value word_of_frame(cofactor_profile* profile, uint32_t frame_id) {
+  cofactor_frame frame{};
+  if (cofactor_get_frame(profile, frame_id, &frame) != 0) fail("{}", cofactor_last_error());
+  return (frame.handle != 0 ? reinterpret_cast<Word*>(frame.handle) : stand_in_word(frame))
+      ->value();
+}
 
 Value make_thread_descriptions(cofactor_profile* profile) {
   std::vector<Value> descriptions;

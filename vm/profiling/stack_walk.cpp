@@ -99,7 +99,8 @@ class StackWalk {
     for (const Entry* place = innermost;
          place != nullptr && read(entry, place) && entry.serial < serial; place = entry.previous) {
       serial = entry.serial;
-      const ptrdiff_t outer = std::clamp<ptrdiff_t>(state_.call_base() - entry.call_top, 0, end - next);
+      const ptrdiff_t outer =
+          std::clamp<ptrdiff_t>(state_.call_base() - entry.call_top, 0, end - next);
       cofactor_stack_push_returns(stack_, next, end - outer - next);
       next = end - outer;
 

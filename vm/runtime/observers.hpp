@@ -8,8 +8,8 @@ namespace cofactor::vm {
 using ThreadObserver = void (*)(int64_t id, Value value);
 
 struct Observers {
-  void (*program_read)() = nullptr;  // A script has been parsed, and is about to run.
-  void (*exiting)() = nullptr;       // Before any library's exit handlers run.
+  void (*program_read)() = nullptr;         // A script has been parsed, and is about to run.
+  void (*exiting)() = nullptr;              // Before any library's exit handlers run.
   ThreadObserver thread_spawned = nullptr;  // With its name.
   ThreadObserver thread_ended = nullptr;    // With its object.
 };
