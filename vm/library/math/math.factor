@@ -27,7 +27,6 @@ GENERIC#: bit? 1 ( x n -- ? )
 GENERIC: simple-gcd ( x y -- d )
 
 ERROR: out-of-fixnum-range n ;
-ERROR: log2-expects-positive x ;
 ERROR: non-negative-number-expected n ;
 ERROR: positive-number-expected n ;
 
@@ -113,9 +112,9 @@ PRIVATE>
 :: rem ( x y -- z ) x y mod dup 0 < [ y abs + dup float? [ y mod ] when ] when ; inline
 
 : log2 ( x -- n )
-    dup integer? [ dup 0 > ] [ f ] if [ integer-log2 ] [ log2-expects-positive ] if ; inline
+    assert-positive dup integer? [ integer-log2 ] [ \ log2 no-method ] if ; inline
 
-: bit-length ( x -- n ) abs dup zero? [ log2 1 + ] unless ;
+: bit-length ( x -- n ) assert-non-negative dup zero? [ log2 1 + ] unless ;
 : power-of-2? ( n -- ? ) dup 0 > [ dup 1 - bitand zero? ] [ drop f ] if ;
 : next-power-of-2 ( m -- n ) dup 2 > [ 1 - log2 1 + 2^ ] [ drop 2 ] if ; inline
 : assert-non-negative ( n -- n ) dup 0 < [ non-negative-number-expected ] when ; inline

@@ -111,7 +111,6 @@ PRIMITIVE: integer-bitxor ( x y -- z )
 PRIMITIVE: integer-shift ( x n -- y )
 PRIMITIVE: integer-compare ( x y -- -1/0/1 )
 PRIMITIVE: integer-gcd ( x y -- d )
-PRIMITIVE: integer-log2 ( x -- n )
 PRIMITIVE: integer-bit-count ( x -- n )
 PRIMITIVE: integer-power ( x n -- y )
 PRIMITIVE: integer-power-mod ( x n m -- y )
@@ -139,6 +138,9 @@ PRIMITIVE: add-finalizer ( object address function -- )
 PRIMITIVE: remove-finalizer ( object -- )
 
 IN: primitives
+
+! Apart from the others, since math.functions has a word of this name.
+PRIMITIVE: integer-log2 ( x -- n )
 
 ! The retain stack. Uses must balance within one word or quotation.
 PRIMITIVE: >r ( x -- )

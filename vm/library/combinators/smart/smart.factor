@@ -35,9 +35,9 @@ PRIVATE>
 : append-outputs-as ( quot exemplar -- seq ) [ call-counting ] dip nappend-as ; inline
 : reduce-outputs ( quot operation -- ) [ call-counting ] dip swap between-outputs ; inline
 : map-outputs ( quot mapper -- ) [ call-counting ] dip swap napply ; inline
-: cleave>array ( obj quots -- array ) '[ _ cleave ] output>array ; inline
-: cleave>sequence ( obj quots exemplar -- seq ) [ cleave>array ] dip like ; inline
 
+MACRO: cleave>array ( quots -- quot ) \ cleave [ ] 2sequence \ output>array [ ] 2sequence ;
+MACRO: cleave>sequence ( quots exemplar -- quot ) [ \ cleave>array ] dip \ like [ ] 4sequence ;
 MACRO: output>array-n ( quot n -- array ) '[ _ call-counting _ narray-leaving ] ;
 
 MACRO: map-reduce-outputs ( quot mapper reducer -- quot )

@@ -1,4 +1,5 @@
-USING: arrays assocs combinators kernel math math.private quotations sequences words ;
+USING: accessors arrays assocs byte-arrays combinators kernel math math.private quotations
+sequences vocabs.roots words ;
 IN: math.bitwise
 
 : on-bits ( m -- n ) dup 0 > [ 2^ 1 - ] [ drop 0 ] if ; inline
@@ -49,8 +50,13 @@ PRIVATE>
 
 GENERIC: bit-count ( obj -- n )
 
-M: integer bit-count dup 0 < [ bitnot ] when integer-bit-count ; inline
-M: sequence bit-count [ dup integer? [ 255 bitand integer-bit-count ] [ 1 0 ? ] if ] map-sum ;
+M: integer bit-count assert-non-negative integer-bit-count ; inline
+M: byte-array bit-count [ integer-bit-count ] map-sum ;
+
+! Specialized arrays, bit arrays and structs.
+M: object bit-count
+    [ "byte-length" "alien" library-word execute( obj -- n ) ] [ underlying>> ] bi
+    swap "memory>byte-array" "alien.data" library-word execute( alien n -- bytes ) bit-count ;
 
 : even-parity? ( obj -- ? ) bit-count even? ;
 : odd-parity? ( obj -- ? ) bit-count odd? ;

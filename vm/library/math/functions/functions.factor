@@ -1,5 +1,5 @@
 USING: combinators generic.math kernel math math.constants math.libm math.libm.private math.order
-math.private primitives sequences ;
+math.private math.ratios.private primitives sequences ;
 IN: math.functions
 
 PART: rounding

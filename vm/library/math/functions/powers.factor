@@ -86,10 +86,13 @@ M: real log1+ dup -1 < [ 1 + log ] [ flog1+ ] if ;
     n odd? [ result x * ] [ result ] if
     n 1 > [ x sq n 2/ multiply-powers ] when ; inline recursive
 
+:: ratio-power ( x n -- y ) x >fraction [ n integer-power ] bi@ lowest-terms>number ;
+
 : natural-power ( x n -- y )
     {
         { [ over integer? ] [ dup 16 < [ 1 -rot multiply-powers ] [ integer-power ] if ] }
-        { [ dup zero? ] [ drop float? 1.0 1 ? ] }
+        { [ dup zero? ] [ 2drop 1 ] }
+        { [ over ratio? ] [ ratio-power ] }
         [ 1 -rot multiply-powers ]
     } cond ; inline
 
@@ -106,7 +109,7 @@ PRIVATE>
 :: ^ ( x y -- x^y )
     {
         { [ x zero? ] [ x y power-of-zero ] }
-        { [ y integer? ] [ x y abs natural-power y 0 < [ recip ] when ] }
+        { [ y integer? ] [ y 0 < [ x recip y neg ] [ x y ] if natural-power ] }
         { [ x real? y real? and [ x 0 < not ] [ f ] if ] [ x y fpow ] }
         [ x y complex-power ]
     } cond ; inline

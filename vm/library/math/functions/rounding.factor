@@ -37,8 +37,7 @@ M: real round-to-odd [ odd? ] round-half-to ;
 M: rational signum sgn ; inline
 M: float signum dup fp-nan? [ 1.0 swap "copysign" binary ] unless ;
 M: complex signum dup abs / ;
-M: rational copysign [ abs ] dip fp-sign [ neg ] when ;
-M: float copysign "copysign" binary ; inline
+M: real copysign "copysign" binary ; inline
 
 ! A positive epsilon is absolute, and a negative one relative.
 :: ~ ( x y epsilon -- ? )
