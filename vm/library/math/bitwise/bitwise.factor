@@ -1,5 +1,5 @@
 USING: accessors arrays assocs byte-arrays combinators kernel math math.private quotations
-sequences vocabs.roots words ;
+sequences vocabs words ;
 IN: math.bitwise
 
 : on-bits ( m -- n ) dup 0 > [ 2^ 1 - ] [ drop 0 ] if ; inline
