@@ -60,6 +60,9 @@ class Builder {
   // nothing else needs that value, otherwise a fresh one.
   Reg result_register(NodeId id, size_t count);
   Xmm result_xmm(NodeId id, size_t count);
+  // The fixnum at that depth, shifted right: in the second scratch register, or in its own if only
+  // this operation needs it. The operation must not run again.
+  Reg shifted_index(size_t depth, size_t count, int bits);
   NodeId add_tagged(Reg reg, TypeId type);
   NodeId add_unboxed(Xmm xmm);
   void release_pins() { pinned_ = 0; }

@@ -41,7 +41,7 @@ bool is_worth_inlining(const Context& context, Word* word, const Frame* enclosin
   }
   // One level of recursion saves the calls that only reach the base case.
   if (enclosing != nullptr) return frame.chosen_depth == 0 && weight <= kSmallWeight;
-  return weight <= (frame.in_loop ? kSmallWeight : kTinyWeight);
+  return weight <= (frame.is_hot ? kSmallWeight : kTinyWeight);
 }
 
 // `extra` slots are dropped first, once it is certain that the operation will not run again.

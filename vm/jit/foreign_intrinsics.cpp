@@ -74,7 +74,9 @@ void load_integer(Builder& builder, NodeId id) {
 }
 
 // Uses the second scratch register. The base's type is known.
-Mem memory_at(Builder& builder, NodeId base, NodeId offset) {
+Mem memory_at(Builder& builder, size_t input_count) {
+  NodeId base = builder.peek(2);
+  NodeId offset = builder.peek(1);
   bool is_absolute = builder[base].type == kFalse;
   Reg bytes = is_absolute ? Reg::kNone : builder.in_register(base);
   const Node& node = builder[offset];
@@ -82,10 +84,8 @@ Mem memory_at(Builder& builder, NodeId base, NodeId offset) {
       fits_int32(static_cast<int64_t>(node.constant.bits))) {
     return field_of(bytes, kByteArray, sizeof(ByteArray) + node.constant.value().as_fixnum());
   }
-  builder.code.move(kSecondScratch, builder.operand(offset));
-  builder.code.shift(Shift::kSignedRight, kSecondScratch, kTagBits);
-  return is_absolute ? Mem{kSecondScratch}
-                     : field_of(bytes, kByteArray, sizeof(ByteArray), kSecondScratch);
+  Reg distance = builder.shifted_index(1, input_count, kTagBits);
+  return is_absolute ? Mem{distance} : field_of(bytes, kByteArray, sizeof(ByteArray), distance);
 }
 
 bool is_valid_base(Builder& builder, NodeId base) {
@@ -107,7 +107,7 @@ bool compile_memory_load(Builder& builder, Word* word) {
   char kind = access_kind(builder);
   if (kind == 0) return builder.finished || compile_misuse(builder, word);
   Assembler& code = builder.code;
-  Mem place = memory_at(builder, builder.peek(2), builder.peek(1));
+  Mem place = memory_at(builder, 3);
   if (is_float_kind(kind)) {
     Xmm result = builder.fresh_xmm();
     if (kind == 'f') code.move(kScratch, place, 4);
@@ -136,7 +136,7 @@ bool compile_memory_store(Builder& builder, Word* word) {
   Assembler& code = builder.code;
   if (is_float_kind(kind)) {
     Xmm source = builder.in_xmm(value);
-    Mem place = memory_at(builder, builder.peek(2), builder.peek(1));
+    Mem place = memory_at(builder, 4);
     if (kind == 'd') {
       code.move(place, source);
     } else {
@@ -146,7 +146,7 @@ bool compile_memory_store(Builder& builder, Word* word) {
     }
   } else {
     builder.materialize(value);
-    Mem place = memory_at(builder, builder.peek(2), builder.peek(1));
+    Mem place = memory_at(builder, 4);
     load_integer(builder, value);
     code.move(place, kScratch, size_of_kind(kind));
   }

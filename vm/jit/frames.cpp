@@ -48,7 +48,8 @@ Frame* root_frame(Body* body, const Unit& unit) {
     root->body = body;
     root->word = unit.word;
     root->unit = &table.units.emplace_back(unit);
-    root->in_loop = unit.word != nullptr && unit.word->has(kRecursive);
+    // The library's words are mostly called once or twice, from code that is starting up.
+    root->is_hot = unit.word != nullptr && (unit.word->has(kRecursive) || !unit.word->in_library);
   }
   return root;
 }
@@ -65,7 +66,7 @@ Frame* child_frame(Frame* parent, uint32_t resume, Body* body, Word* word) {
              parent->unit,
              static_cast<uint16_t>(parent->depth + 1),
              static_cast<uint16_t>(parent->chosen_depth + static_cast<int>(is_chosen)),
-             parent->in_loop || (word != nullptr && word->has(kRecursive)),
+             parent->is_hot || (word != nullptr && word->has(kRecursive)),
              {}};
     if (is_chosen) frame.unit->inlined_weight += weight_of(body);
   }

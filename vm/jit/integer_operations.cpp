@@ -29,6 +29,10 @@ bool fold_alu(Builder& builder, Alu operation, bool checked) {
     builder.consume(1);
     return true;
   }
+  if (left == 0 && operation != Alu::kAnd && operation != Alu::kSub) {
+    builder.replace(2, builder.peek());
+    return true;
+  }
   if (!left || !right) return false;
   int64_t result = *left ^ *right;
   bool overflows = false;
@@ -227,6 +231,10 @@ void compile_fixnum_alu(Builder& builder, Alu operation, bool checked) {
   Reg result = is_temporary    ? first
                : left == right ? builder.fresh_register()
                                : builder.result_register(left, 2);
+  if (!checked && operation == Alu::kAdd && second.kind != Operand::kMemory && result != first) {
+    code.lea(result, {first, static_cast<int32_t>(second.immediate), second.reg});
+    return builder.replace_with_register(2, result, kFixnum);
+  }
   code.move(result, first);
   code.alu(operation, result, second);
   if (checked && (operation == Alu::kAdd || operation == Alu::kSub)) {
@@ -256,12 +264,15 @@ void compile_fixnum_multiply(Builder& builder, bool checked) {
     std::swap(left, right);
     right_bits = left_bits;
   }
+  if (right_bits == int64_t{1} << kTagBits) return builder.replace(2, left);
   Reg first = builder.in_register(left);
   bool is_small = right_bits && fits_int32(*right_bits >> kTagBits);
   Operand second = is_small ? Operand(*right_bits >> kTagBits) : builder.operand(right);
   Reg result = builder.result_register(left, 2);
   Reg target = checked || !is_small ? kScratch : result;
-  if (is_small) {
+  if (is_small && !checked && (second.immediate == 2 || second.immediate == 4 || second.immediate == 8)) {
+    code.lea(target, {Reg::kNone, 0, first, static_cast<uint8_t>(second.immediate)});
+  } else if (is_small) {
     code.multiply(target, first, second);
   } else {
     code.move(target, second);

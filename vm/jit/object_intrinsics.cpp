@@ -160,15 +160,13 @@ std::optional<size_t> literal_index(Builder& builder, size_t depth) {
   return index->as_fixnum();
 }
 
-Mem element_place(Builder& builder, const Row& row) {
+Mem element_place(Builder& builder, const Row& row, size_t input_count) {
   NodeId index = builder.peek(row.index_depth);
   builder.materialize(index);
   Reg object = builder.in_register(builder.peek(row.object_depth));
   if (auto known = literal_index(builder, row.index_depth))
     return field_of(object, row.type, row.start + *known * 8);
-  builder.code.move(kSecondScratch, builder.operand(index));
-  builder.code.shift(Shift::kSignedRight, kSecondScratch, 1);
-  return field_of(object, row.type, row.start, kSecondScratch);
+  return field_of(object, row.type, row.start, builder.shifted_index(row.index_depth, input_count, 1));
 }
 
 std::optional<Value> present_value(const Node& node) {
@@ -194,6 +192,14 @@ bool is_read_only(TypeId type, size_t index) {
          class_of_type(type)->class_info->slots[index].read_only;
 }
 
+// Every store into a slot that was declared with a built-in class has been checked.
+TypeId declared_type(TypeId type, std::optional<size_t> index) {
+  if (!index || type < kFirstTuple || type == kUnknownType || is_obsolete_type(type) || *index >= tuple_slot_counts[type]) return kUnknownType;
+  const SlotSpec& spec = class_of_type(type)->class_info->slots[*index];
+  TypeId initial = spec.initial.value().type();
+  return initial < kFirstTuple && class_of_type(initial) == spec.type ? initial : kUnknownType;
+}
+
 template <const Row& kRow>
 bool compile_load(Builder& builder, Word*) {
   builder.need(2);
@@ -209,11 +215,11 @@ bool compile_load(Builder& builder, Word*) {
     builder.replace_with_constant(2, Constant::of(*present));
     return true;
   }
-  Mem place = element_place(builder, kRow);
+  Mem place = element_place(builder, kRow, 2);
   Reg result =
       builder[object].kind == Node::kConstant ? place.base : builder.result_register(object, 2);
   builder.code.move(result, place);
-  builder.replace_with_register(2, result, kUnknownType);
+  builder.replace_with_register(2, result, declared_type(builder[object].type, index));
   builder[builder.peek()].has_hint = present.has_value();
   builder[builder.peek()].hint = present.value_or(Value{});
   return true;
@@ -240,7 +246,7 @@ bool compile_store(Builder& builder, Word*) {
     builder[object].field_ids[*index] = value;
   } else {
     builder.materialize(value);
-    builder.store_in_heap(element_place(builder, kRow), value, kRow.type == kWord);
+    builder.store_in_heap(element_place(builder, kRow, 3), value, kRow.type == kWord);
   }
   builder.consume(3);
   return true;

@@ -53,6 +53,10 @@ void define_builtin(const BuiltinClass& builtin, Word* word) {
   for (std::string_view name : split_words(builtin.slots)) {
     info.slots.push_back({std::string(name), object_class(), {}, builtin.read_only});
   }
+  if (builtin.type == kVector) {
+    info.slots = {{"underlying", class_of_type(kArray), Constant::of(make_array({}))},
+                  {"length", class_of_type(kFixnum), Constant::fixnum(0)}};
+  }
   define_class(word, std::move(info));
 }
 

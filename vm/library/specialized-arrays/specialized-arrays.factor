@@ -1,8 +1,8 @@
 ! Arrays of C values. The class and words for each element type are made on demand, in a vocabulary
 ! of their own.
 USING: accessors alien alien.c-types alien.parser alien.strings arrays byte-arrays classes
-combinators kernel lexer math math.order parser prettyprint.custom primitives quotations sequences
-sequences.private words ;
+combinators kernel lexer math math.order math.private parser prettyprint.custom primitives quotations
+sequences sequences.private words ;
 IN: specialized-arrays
 
 TUPLE: specialized-array { underlying read-only } { length fixnum read-only } ;
@@ -18,6 +18,8 @@ GENERIC: element-type ( array -- c-type )
 GENERIC: direct-like ( c-ptr length exemplar -- array )
 
 M: specialized-array length length>> ; inline
+M: specialized-array nth dup length>> check-index nth-unsafe ; inline
+M: specialized-array set-nth dup length>> check-index set-nth-unsafe ; inline
 
 : zeroed-like ( n exemplar -- array )
     [ integer>fixnum-strict ] dip
@@ -45,7 +47,7 @@ M: specialized-array pprint-delims class-of name>> "{" append \ } ;
 <PRIVATE
 
 : element-place ( n array size -- base offset )
-    rot * [ underlying>> c-ptr>place ] dip + ; inline
+    rot integer>fixnum fixnum*fast [ underlying>> c-ptr>place integer>fixnum ] dip fixnum+fast ; inline
 
 : instance-vocab ( word -- name )
     [ vocabulary>> ] [ name>> ] bi "." glue "specialized-arrays.instances." prepend ;
