@@ -38,7 +38,9 @@ class ShellTest : public testing::Test {
   Outcome run(const std::string& script) const {
     std::ofstream(path("script"))
         << "PATH=\"$(dirname '" COFACTOR_COMMAND "'):" PROGRAMS_DIR ":$PATH\"\n"
-        << "await() { for _ in {1..1200}; do \"$@\" && return; sleep 0.05; done; exit 99; }\n"
+        // In a subshell, because bash breaks its loops when one of its jobs is stopped.
+        << "await() { (for _ in {1..1200}; do \"$@\" && exit; sleep 0.05; done; false) || exit 99; "
+           "}\n"
         << script;
     int status = system(("cd '" + folder_ + "' && exec bash script </dev/null >out 2>err").c_str());
     return {status, WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents("out"), contents("err")};

@@ -18,6 +18,11 @@ ROOT = Path(__file__).resolve().parents[2]
 CPP_SUFFIXES = {".c", ".cpp", ".cu", ".cuh", ".h", ".hpp"}
 HEADER_SUFFIXES = {".h", ".hpp"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+CUDA_HEADER_MISSING = re.compile(r"'(cu|nv)[\w/]*\.h' file not found")
+# The commands are GCC's, which judges its own flags and attributes. libstdc++ 12 uses functions
+# that it deprecates.
+CLANG_FLAGS = ["-Wno-unknown-warning-option", "-Qunused-arguments", "-Wno-unknown-attributes",
+               "-Wno-ignored-optimization-argument", "-Wno-deprecated-declarations"]
 
 
 def tool(*names: str) -> str:
@@ -58,7 +63,7 @@ def reached_from(source: Path) -> set[Path]:
 
 
 def units_covering(files: list[Path], sources: list[Path]) -> list[Path]:
-    """Those of the build's translation units that between them read the files, largest first."""
+    """The build's translation units that read the files, then the sources that it leaves out."""
     reach = {source: reached_from(source.resolve()) for source in sources
              if source.suffix in (".c", ".cpp", ".cxx") and source.exists()}
     units: list[Path] = []
@@ -69,10 +74,8 @@ def units_covering(files: list[Path], sources: list[Path]) -> list[Path]:
         if unit and file not in covered:
             units.append(unit)
             covered |= reach[unit]
-    for file in files:
-        if file not in covered and file.suffix in (".c", ".cpp"):
-            print(f"clang-tidy skips {file.relative_to(ROOT)}: this build leaves it out")
-    return sorted(units, key=lambda unit: -len(reach[unit]))
+    left_out = [file for file in files if file not in covered and file.suffix in (".c", ".cpp")]
+    return sorted(units, key=lambda unit: -len(reach[unit])) + left_out
 
 
 def write_single_commands(build_dir: Path, folder: Path) -> dict[Path, str]:
@@ -91,6 +94,11 @@ def fingerprint(unit: Path, *settings: str) -> str:
     return digest.hexdigest()
 
 
+def flags_outside_the_build(source: Path) -> list[str]:
+    standard = "-std=c++20" if source.suffix == ".cpp" else "-std=gnu17"
+    return ["--", standard, "-Wall", "-Wextra", f"-I{ROOT}", f"-I{ROOT}/profiler/include"]
+
+
 def run_tidy(files: list[Path], build_dir: Path, jobs: int) -> bool:
     folders = "proto|profiler|gpu|vm|tools|tests|examples|cmake"
     root, build = (re.sub(r"([][.^$*+?(){}|\\])", r"\\\1", str(path)) for path in (ROOT, build_dir))
@@ -101,22 +109,26 @@ def run_tidy(files: list[Path], build_dir: Path, jobs: int) -> bool:
     # Version 22 skips the system's headers, which makes it several times faster.
     command = [tool("clang-tidy-22", "clang-tidy"), "--quiet", f"--config-file={ROOT}/.clang-tidy",
                f"-p={state}", f"--header-filter={ours}",
-               "--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Qunused-arguments",
-               "--extra-arg=-ferror-limit=0", "--extra-arg=-Wno-ignored-optimization-argument"]
+               *(f"--extra-arg={flag}" for flag in CLANG_FLAGS)]
 
     def check(unit: Path) -> bool:
-        passed_before = state / fingerprint(unit, commands[unit], *command)
+        passed_before = state / fingerprint(unit, commands.get(unit, ""), *command)
         if passed_before.exists():
             return True
+        flags = [] if unit in commands else flags_outside_the_build(unit)
         started = time.monotonic()
-        result = subprocess.run([*command, unit], capture_output=True, text=True, check=False)
+        result = subprocess.run([*command, unit, *flags], capture_output=True, text=True,
+                                check=False)
         name = os.path.relpath(unit, ROOT)
+        if flags and CUDA_HEADER_MISSING.search(result.stdout):
+            print(f"clang-tidy skips {name}, which needs the CUDA toolkit", flush=True)
+            return True
         print(f"clang-tidy {time.monotonic() - started:5.1f} s  {name}", flush=True)
-        if result.returncode != 0:
+        if result.returncode == 0:
+            passed_before.touch()
+        else:
             print(re.sub(f"{build}/layers/[a-z]+/|{root}/", "", result.stdout) or result.stderr,
                   flush=True)
-        else:
-            passed_before.touch()
         return result.returncode == 0
 
     with ThreadPoolExecutor(jobs) as pool:
