@@ -51,6 +51,8 @@ const char* cofactor_gpu_last_error(void);
 cofactor_gpu_result cofactor_gpu_release(cofactor_gpu_handle handle);
 /* For a garbage collector: releases a handle cast to a pointer, if it is still live. */
 void cofactor_gpu_finalize(void* handle);
+/* 1, once, after a device's arrays have grown enough to be worth a collection. */
+int64_t cofactor_gpu_collection_due(void);
 
 /* ---- Devices and memory. A device is named by any of its streams. */
 

@@ -12,10 +12,16 @@ namespace {
 // Valid until the next call, which saves each call an allocation.
 Operands operands_from(const cofactor_gpu_value* values, std::int64_t count) {
   static auto& operands = *new std::vector<Operand>;
-  operands.clear();
-  for (std::int64_t index = 0; index < count; ++index)
-    operands.push_back(operand_from(values[index]));
-  return operands;
+  if (count < 0) refuse("the number of arguments is negative");
+  if (count > std::ssize(operands)) operands.resize(count);
+  for (std::int64_t index = 0; index < count; ++index) {
+    if (values[index].kind == COFACTOR_GPU_ARRAY) {
+      operands[index].array = &array_at(values[index].integer);
+    } else {
+      operands[index] = operand_from(values[index]);
+    }
+  }
+  return Operands(operands).first(count);
 }
 
 Destination destination_from(std::int64_t type, cofactor_gpu_handle output) {

@@ -63,6 +63,11 @@ cofactor_gpu_result cofactor_gpu_limit_pool(cofactor_gpu_handle stream, int64_t 
   });
 }
 
+int64_t cofactor_gpu_collection_due() {
+  return Pool::collection_due.load(std::memory_order_relaxed) &&
+         Pool::collection_due.exchange(false);
+}
+
 cofactor_gpu_result cofactor_gpu_begin_deferral() { return guarded(Pool::begin_deferral); }
 
 cofactor_gpu_result cofactor_gpu_end_deferral() { return guarded(Pool::end_deferral); }

@@ -16,9 +16,16 @@ constexpr int kMaxRank = 16;
 constexpr std::int64_t kMaxElements = std::int64_t{1} << 56;
 
 // One number for each axis, held in place so that a small operation allocates nothing for it.
+// For the same reason only the axes in use are cleared or copied.
 class Dims {
  public:
-  Dims() = default;
+  Dims() noexcept {}
+  Dims(const Dims& other) noexcept { *this = other; }
+  Dims& operator=(const Dims& other) noexcept {
+    size_ = other.size_;
+    for (int axis = 0; axis < size_; ++axis) values_[axis] = other.values_[axis];
+    return *this;
+  }
   Dims(std::initializer_list<std::int64_t> values) : Dims(std::span(values)) {}
   explicit Dims(std::span<const std::int64_t> values);
 
@@ -40,7 +47,7 @@ class Dims {
 
  private:
   int size_ = 0;
-  std::int64_t values_[kMaxRank] = {};
+  std::int64_t values_[kMaxRank];
 };
 
 // Python's slice: a missing end means as far as the step leads, and ends are clamped.

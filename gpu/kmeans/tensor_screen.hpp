@@ -17,8 +17,7 @@ struct TilePlan {
 };
 
 // The first is used until a problem is large enough to repay measuring them.
-inline constexpr TilePlan kTilePlans[] = {{64, 2, 4, 2}, {64, 4, 4, 1}, {32, 4, 4, 2},
-                                          {64, 2, 6, 2}, {64, 4, 6, 1}, {32, 8, 4, 1}};
+inline constexpr TilePlan kTilePlans[] = {{64, 2, 4, 2}, {64, 4, 4, 1}, {32, 4, 4, 2}};
 
 Source recheck_source();
 

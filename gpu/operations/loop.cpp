@@ -1,5 +1,6 @@
 #include "gpu/operations/loop.hpp"
 
+#include <bit>
 #include <cstdlib>
 
 namespace cofactor::gpu {
@@ -99,8 +100,8 @@ std::uint32_t Loop::splats(int arrays) const {
 }
 
 std::int64_t Loop::vectorize(int width) {
-  const std::int64_t tail = words_[0] % width;
-  words_[0] /= width;
+  const std::int64_t tail = words_[0] & (width - 1);
+  words_[0] >>= std::countr_zero(static_cast<unsigned>(width));
   for (int array = 0; array < arrays_; ++array) words_[1 + array] *= width;
   return tail;
 }

@@ -48,7 +48,7 @@ class Loop {
                                      int first_axis = 0) const;
   // A bit for each of the first arrays that is constant along axis 0.
   [[nodiscard]] std::uint32_t splats(int arrays) const;
-  // Makes axis 0 count vectors. Returns the number of elements left over.
+  // Makes axis 0 count vectors, whose width is a power of two. Returns the elements left over.
   std::int64_t vectorize(int width);
 
   // In the layout of cf::Loop.

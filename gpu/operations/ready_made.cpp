@@ -112,15 +112,14 @@ Elementwise make_kernel(Operation operation, Operands inputs, OperationTypes typ
 void run_recipe(Stream& stream, Operation operation, Operands inputs, OperationTypes types,
                 const Array& output) {
   static auto& kernels = *new std::unordered_map<std::uint32_t, Elementwise>;
-  Operand operands[kMostInputs + 1];
+  const auto operand = [&](std::size_t at) { return at < inputs.size() ? inputs[at] : output; };
+  const Operand operands[kMostInputs + 1] = {operand(0), operand(1), operand(2), operand(3)};
   std::uint32_t key = static_cast<int>(types.computed) << 4 | static_cast<int>(output.type);
   for (std::size_t input = 0; input < inputs.size(); ++input) {
     const Array* array = inputs[input].array;
     key = key << 4 | (array != nullptr ? static_cast<int>(array->type) : kTypeCount);
-    operands[input] = inputs[input];
   }
   key = key << 8 | static_cast<int>(operation);
-  operands[inputs.size()] = output;
   auto found = kernels.find(key);
   if (found == kernels.end()) {
     found = kernels.emplace(key, make_kernel(operation, inputs, types, output.type)).first;
@@ -165,19 +164,22 @@ OperationTypes operation_types(Operation operation, Operands inputs) {
 
 Array apply(Stream& stream, Operation operation, Operands inputs) {
   const OperationTypes types = operation_types(operation, inputs);
-  std::optional<Dims> shape;
-  for (const Operand& input : inputs) {
+  const auto first = std::find_if(inputs.begin(), inputs.end(),
+                                  [](const Operand& input) { return input.array != nullptr; });
+  if (first == inputs.end()) {
+    refuse("{}: at least one input must be a GPU array", recipe_of(operation).name);
+  }
+  Dims shape = first->array->shape;
+  for (const Operand& input : Operands(first + 1, inputs.end())) {
     if (input.array == nullptr || shape == input.array->shape) continue;
-    const std::optional<Dims> both =
-        shape ? broadcast_shapes(*shape, input.array->shape) : input.array->shape;
+    const std::optional<Dims> both = broadcast_shapes(shape, input.array->shape);
     if (!both) {
-      refuse("{}: the shapes {} and {} do not broadcast", recipe_of(operation).name, shape->text(),
+      refuse("{}: the shapes {} and {} do not broadcast", recipe_of(operation).name, shape.text(),
              input.array->shape.text());
     }
-    shape = both;
+    shape = *both;
   }
-  if (!shape) refuse("{}: at least one input must be a GPU array", recipe_of(operation).name);
-  Array output = Array::empty(stream, types.result, *shape);
+  Array output = Array::empty(stream, types.result, shape);
   run_recipe(stream, operation, inputs, types, output);
   return output;
 }

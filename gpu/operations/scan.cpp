@@ -10,6 +10,8 @@ namespace {
 // A warp for each line fills the GPU from about this many lines.
 constexpr std::int64_t kManyLines = 2048;
 constexpr std::int64_t kShortLine = 2048;
+// Large tiles look back less often, but it takes this many elements to fill the GPU with them.
+constexpr std::int64_t kLargeTilesFrom = 1 << 23;
 
 // In the layout of cf::ScanArguments.
 struct ScanArguments {
@@ -85,8 +87,7 @@ void ScanPlan::plan_rows() {
 
 void ScanPlan::plan_tiles() {
   variant.method = ScanMethod::kTiles;
-  variant.unroll = 16;
-  variant.threads = 256;
+  variant.unroll = length * lines.positions() >= kLargeTilesFrom ? 24 : 8;
   piece_length = std::int64_t{variant.threads} * variant.unroll * variant.width;
   pieces = divide_up(length, piece_length);
   grid = {pieces, lines.positions()};

@@ -14,6 +14,7 @@ constexpr std::size_t kSmallestBlock = 512;
 constexpr std::size_t kSlabBytes = std::size_t{2} << 20;
 constexpr std::size_t kLargestSharingBlock = kSlabBytes / 8;
 constexpr std::size_t kCoarsestRounding = std::size_t{16} << 20;
+constexpr std::size_t kGarbageAllowance = std::size_t{4} << 30;
 
 struct Deferral {
   std::size_t depth = 0;
@@ -50,6 +51,10 @@ Block Pool::take(const Stream& stream, std::size_t bytes) {
   }
   ++block.slab->blocks_in_use;
   used_ += bytes;
+  if (used_ > 2 * least_used_ + kGarbageAllowance) {
+    least_used_ = used_;
+    collection_due.store(true, std::memory_order_relaxed);
+  }
   return block;
 }
 
@@ -64,6 +69,7 @@ void Pool::give_back(Block block) {
   }
   --block.slab->blocks_in_use;
   used_ -= block.bytes;
+  least_used_ = std::min(least_used_, used_);
   free_[block.home][block.bytes].push_back(std::move(block));
 }
 

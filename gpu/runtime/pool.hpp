@@ -3,6 +3,7 @@
 // A block can be handed out while its last kernel is still queued: Buffer orders the next use.
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <unordered_map>
 #include <vector>
@@ -55,6 +56,9 @@ class Pool {
   static void begin_deferral();
   static void end_deferral();
 
+  // Set when a pool's use has grown so much that garbage may be crowding out other programs.
+  static inline std::atomic<bool> collection_due{false};
+
  private:
   using FreeLists = std::unordered_map<std::size_t, std::vector<Block>>;
 
@@ -69,6 +73,7 @@ class Pool {
   Slab* open_slab_ = nullptr;
   std::size_t limit_ = 0;
   std::size_t used_ = 0;
+  std::size_t least_used_ = 0;  // Since a collection was last due.
   std::size_t reserved_ = 0;
 };
 

@@ -108,7 +108,7 @@ TEST_F(Folds, AScanKeepsItsOperandsOrder) {
   const std::int64_t big = emulated() ? 40001 : 5000001;
   std::mt19937_64 random(1);
   for (const Dims& shape :
-       {Dims{1, big, 1}, Dims{3, big / 2, 1}, Dims{1, big / 2, 2}, Dims{1, big / 7, 7},
+       {Dims{1, big, 1}, Dims{3, big / 3 * 2, 1}, Dims{1, big / 2, 2}, Dims{1, big / 7, 7},
         Dims{70, 333, 1}, Dims{5, 77, 66}, Dims{2100, 3, 1}}) {
     std::vector<std::uint64_t> values(shape.product());
     for (std::uint64_t& value : values) value = random() | std::uint64_t{1} << 32;

@@ -93,6 +93,14 @@ ELEMENTWISE: add-row { { "x" int32 +read+ } { "y" int32 +read+ +write+ } } "y +=
 [ 20 [ 50 [ 8 megabytes drop ] times ] with-room ] must-not-fail
 [ 20 [ 3 [ 8 megabytes ] replicate ] with-room ] [ gpu-out-of-memory? ] must-fail-with
 
+! Garbage does not take the whole of a large GPU.
+gpu-free-bytes 16 30 shift > [
+    { t } [
+        gc trim-pool 200 [ 256 megabytes drop ] times pool-reserved-bytes 6 30 shift <
+        gc trim-pool
+    ] unit-test
+] when
+
 { 0x200000 0x200000 0 } [
     [let
         gc pool-used-bytes :> before

@@ -65,6 +65,7 @@ CONSTANT: out-of-memory -3
 
 :: own ( handle object -- object )
     object handle "cofactor_gpu_finalize" (c-symbol) add-finalizer
+    cofactor_gpu_collection_due 1 = [ gc ] when
     object handle >>handle ; inline
 
 : gpu-new ( quot: ( -- result ) class -- object ) [ gpu-call ] dip new-disposable own ; inline
