@@ -19,6 +19,13 @@ install(FILES LICENSE proto/cprof.proto TYPE DOC)
 install(FILES README.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs examples TYPE DOC PATTERN *.in EXCLUDE)
 
+# The notices of the libraries that are compiled or linked in, where the system has Debian's.
+foreach(package libboost libbz2 libcli11 libdw libffi libfmt libgmp liblzma libprotobuf libsqlite3
+                libutf8proc libxbyak libzstd zlib1g)
+  file(REAL_PATH /usr/share/doc/${package}-dev/copyright notice)
+  install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses RENAME ${package} OPTIONAL)
+endforeach()
+
 # cofactor_completion(SHELL PATH) installs what `cofactor completion SHELL` prints, under share/.
 function(cofactor_completion shell path)
   set(script ${generated}/completion/${path})
@@ -49,6 +56,8 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Opened at run time, for the listener's line editing and for `disassemble`.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libedit2, libcapstone4")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 file(WRITE ${generated}/triggers "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${generated}/triggers)

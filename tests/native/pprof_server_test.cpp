@@ -178,5 +178,12 @@ TEST_F(Listen, GoToolPprofScrapesACommand) {
   EXPECT_THAT(scrape("-- native_work forever"), HasSubstr("burn_100ms"));
 }
 
+TEST_F(Listen, GoToolPprofScrapesAScript) {
+  std::ofstream(path("a.factor")) << "USING: kernel math ; IN: a\n"
+                                     ": serve-forever ( n -- ) 1 + 255 bitand serve-forever ;\n"
+                                     "0 serve-forever\n";
+  EXPECT_THAT(scrape("a.factor"), HasSubstr("serve-forever"));
+}
+
 }  // namespace
 }  // namespace cofactor::tests
