@@ -1,12 +1,21 @@
+// Both relations ask whether some object could be inside certain classes and outside others. The
+// search takes compound classes apart until only built-in, tuple, predicate and singleton classes
+// are left, and looks for a contradiction among those.
 #include <algorithm>
 
 #include "vm/objects/classes.hpp"
+#include "vm/runtime/c_stacks.hpp"
 
 namespace cofactor::vm {
 namespace {
 
-bool is_union(const ClassInfo& info) {
-  return info.kind == ClassKind::kUnion || info.kind == ClassKind::kMixin;
+struct Membership {
+  const Word* word;
+  bool is_inside;
+};
+
+bool is_nominal(const Word* word) {
+  return word->class_info != nullptr && word->class_info->kind <= ClassKind::kTuple;
 }
 
 bool inherits_from(const Word* word, const Word* ancestor) {
@@ -16,53 +25,82 @@ bool inherits_from(const Word* word, const Word* ancestor) {
   return false;
 }
 
+bool contradicts(Membership first, Membership second) {
+  if (!first.is_inside) std::swap(first, second);
+  if (!first.is_inside) return false;
+  if (!second.is_inside) return inherits_from(first.word, second.word);
+  if (is_nominal(first.word) && is_nominal(second.word)) {
+    return !inherits_from(first.word, second.word) && !inherits_from(second.word, first.word);
+  }
+  return first.word != second.word && first.word->class_info->kind == ClassKind::kSingleton &&
+         second.word->class_info->kind == ClassKind::kSingleton;
+}
+
+class InstanceSearch {
+ public:
+  // False if it cannot hold together with what was assumed before.
+  bool assume(Membership claim) {
+    const ClassInfo* info = claim.word->class_info;
+    if (claim.word == object_class()) return claim.is_inside;
+    if (claim.word == null_class() || info == nullptr) return !claim.is_inside;
+    if (info->kind == ClassKind::kComplement) return assume({info->members[0], !claim.is_inside});
+    if (info->kind < ClassKind::kIntersection) return assume_simple(claim);
+    if (claim.is_inside != (info->kind == ClassKind::kIntersection)) {
+      choices_.push_back(claim);
+      return true;
+    }
+    return std::ranges::all_of(info->members, [&](const Word* member) {
+      return assume({member, claim.is_inside});
+    });
+  }
+
+  // Tries each way of meeting the claims that only one member has to meet.
+  bool finds_instance() {
+    if (choices_.empty()) return true;
+    check_c_stack();
+    Membership choice = choices_.back();
+    choices_.pop_back();
+    size_t fact_count = facts_.size();
+    size_t choice_count = choices_.size();
+    for (const Word* member : choice.word->class_info->members) {
+      if (assume({member, choice.is_inside}) && finds_instance()) return true;
+      facts_.resize(fact_count);
+      choices_.resize(choice_count);
+    }
+    choices_.push_back(choice);
+    return false;
+  }
+
+ private:
+  bool assume_simple(Membership claim) {
+    if (std::ranges::any_of(facts_, [&](Membership fact) { return contradicts(fact, claim); })) {
+      return false;
+    }
+    facts_.push_back(claim);
+    return !claim.is_inside || is_nominal(claim.word) ||
+           assume({claim.word->class_info->superclass, true});
+  }
+
+  std::vector<Membership> facts_;
+  std::vector<Membership> choices_;
+};
+
+bool can_both_hold(Membership first, Membership second) {
+  InstanceSearch search;
+  return search.assume(first) && search.assume(second) && search.finds_instance();
+}
+
 }  // namespace
 
 bool is_subclass(Word* first, Word* second) {
   if (first == second || second == object_class() || first == null_class()) return true;
   if (first->class_info == nullptr || second->class_info == nullptr) return false;
-  const ClassInfo& small = *first->class_info;
-  const ClassInfo& large = *second->class_info;
-  auto is_within_second = [&](Word* member) { return is_subclass(member, second); };
-  auto holds_first = [&](Word* member) { return is_subclass(first, member); };
-
-  if (is_union(small)) return std::ranges::all_of(small.members, is_within_second);
-  if (large.kind == ClassKind::kIntersection)
-    return std::ranges::all_of(large.members, holds_first);
-  if (large.kind == ClassKind::kComplement) {
-    return small.kind == ClassKind::kComplement ? is_subclass(large.members[0], small.members[0])
-                                                : !classes_intersect(first, large.members[0]);
-  }
-  if (is_union(large) && std::ranges::any_of(large.members, holds_first)) return true;
-  if (small.kind == ClassKind::kIntersection) {
-    return std::ranges::any_of(small.members, is_within_second) || !classes_intersect(first, first);
-  }
-  return small.superclass != nullptr && is_within_second(small.superclass);
+  if (is_nominal(first) && is_nominal(second)) return inherits_from(first, second);
+  return !can_both_hold({first, true}, {second, false});
 }
 
 bool classes_intersect(Word* first, Word* second) {
-  if (first == null_class() || second == null_class()) return false;
-  if (first->class_info == nullptr || second->class_info == nullptr) return false;
-  if (first->class_info->kind > second->class_info->kind) std::swap(first, second);
-  const ClassInfo& info = *second->class_info;
-  auto meets_first = [&](Word* member) { return classes_intersect(first, member); };
-  switch (info.kind) {
-    case ClassKind::kUnion:
-    case ClassKind::kMixin:
-      return std::ranges::any_of(info.members, meets_first);
-    case ClassKind::kComplement:
-      return !is_subclass(first, info.members[0]);
-    case ClassKind::kIntersection:
-      return std::ranges::all_of(info.members, meets_first);
-    case ClassKind::kPredicate:
-      return meets_first(info.superclass);
-    case ClassKind::kSingleton:
-      return first->class_info->kind == ClassKind::kSingleton ? first == second
-                                                              : meets_first(info.superclass);
-    default:
-      return first == object_class() || second == object_class() || inherits_from(first, second) ||
-             inherits_from(second, first);
-  }
+  return can_both_hold({first, true}, {second, true});
 }
 
 }  // namespace cofactor::vm
