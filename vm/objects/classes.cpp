@@ -240,6 +240,14 @@ void add_instance(Word* member, Word* mixin) {
   if (may_have_asked_instances(member) && revise_answers()) invalidate_code();
 }
 
+void remove_instance(Word* member, Word* mixin) {
+  ClassInfo* info = mixin->class_info;
+  if (info == nullptr || info->kind != ClassKind::kMixin) return;
+  if (std::erase(info->members, member) == 0) return;
+  drop_predicate(*info);
+  if (revise_answers()) invalidate_code();
+}
+
 Word* anonymous_class(ClassKind kind, const std::vector<Word*>& members) {
   if (kind == ClassKind::kComplement && members.size() != 1) fail("not{{ takes one class");
   Word*& word = class_table().anonymous[{kind, members}];
@@ -260,7 +268,7 @@ void forget_class(Word* word) {
     }
   }
   if (Word* predicate = find_word(word->text + "?", word->vocabulary)) leave_vocabulary(predicate);
-  // Instances of a tuple class may live on, and still need their class.
+  word->class_info->is_forgotten = true;
   if (word->class_info->kind != ClassKind::kTuple) word->class_info = nullptr;
   revise_answers();
   invalidate_code();

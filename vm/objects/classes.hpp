@@ -38,6 +38,7 @@ struct ClassInfo {
   TypeId type = kUnknownType;   // The tag or layout of its direct instances.
   std::vector<SlotSpec> slots;  // Inherited ones first.
   size_t inherited_slots = 0;
+  bool is_forgotten = false;  // A tuple class is kept for the instances that live on.
 
   std::vector<Answer> answers;  // By type. Compiled code may rely on any of them.
   Constant predicate;           // Made when first needed.
@@ -64,6 +65,7 @@ void define_class(Word* word, ClassInfo info);
 void define_compound_class(Word* word, ClassKind kind, std::vector<Word*> members);
 void define_predicate_class(Word* word, Word* superclass, Value condition);
 void add_instance(Word* member, Word* mixin);
+void remove_instance(Word* member, Word* mixin);
 Word* anonymous_class(ClassKind kind, const std::vector<Word*>& members);
 void forget_class(Word* word);
 

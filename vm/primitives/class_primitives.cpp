@@ -33,7 +33,8 @@ std::vector<Word*> pop_members() {
 void name_class_kind() {
   Value object = pop();
   const ClassInfo* info = object.is(kWord) ? object.as<Word>()->class_info : nullptr;
-  push(info == nullptr ? Value{} : make_string(kClassKindNames[static_cast<size_t>(info->kind)]));
+  if (info == nullptr || info->is_forgotten) return push({});
+  push(make_string(kClassKindNames[static_cast<size_t>(info->kind)]));
 }
 
 void list_slots() {
@@ -125,6 +126,11 @@ constexpr Primitive kClassPrimitives[] = {
      [] {
        Word* mixin = pop_word();
        add_instance(pop_class(), mixin);
+     }},
+    {"(remove-instance)",
+     [] {
+       Word* mixin = pop_word();
+       remove_instance(pop_class(), mixin);
      }},
     {"(type-test)", [] {
        Word* word = pop_class();

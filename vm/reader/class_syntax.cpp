@@ -1,14 +1,25 @@
 #include "vm/objects/classes.hpp"
 #include "vm/objects/sequences.hpp"
 #include "vm/objects/tuples.hpp"
+#include "vm/reader/rereading.hpp"
 #include "vm/reader/syntax.hpp"
 #include "vm/runtime/errors.hpp"
 
 namespace cofactor::vm {
 namespace {
 
+Word* note_class(Parser& parser, Word* word) {
+  if (!parser.manifest.in_library() && !note_class_definition(parser.lexer.file(), word)) {
+    throw_error("redefine-error", {word->value()});
+  }
+  if (word->has(kErrorClass)) define_symbol(word);
+  return word;
+}
+
+Word* scan_new_class(Parser& parser) { return note_class(parser, parser.scan_new_word()); }
+
 Word* parse_tuple_class(Parser& parser) {
-  Word* word = parser.scan_new_word();
+  Word* word = scan_new_class(parser);
   Word* superclass = tuple_class();
   RootVector slots;
   std::string token = parser.lexer.expect_token(";");
@@ -65,7 +76,7 @@ std::vector<Word*> parse_members(Parser& parser, const Word* end) {
 
 template <ClassKind kKind>
 void parse_compound_class(Parser& parser, Accumulator&) {
-  Word* word = parser.scan_new_word();
+  Word* word = scan_new_class(parser);
   define_compound_class(word, kKind, parse_members(parser, CORE_WORD(";")));
 }
 
@@ -77,7 +88,7 @@ void parse_anonymous_class(Parser& parser, Accumulator& code) {
 }
 
 void parse_predicate_class(Parser& parser, Accumulator&) {
-  Word* word = parser.scan_new_word();
+  Word* word = scan_new_class(parser);
   parser.expect("<");
   Word* superclass = parser.scan_class();
   define_predicate_class(word, superclass, parser.parse_quotation(CORE_WORD(";")));
@@ -98,18 +109,20 @@ constexpr SyntaxWord kClassSyntax[] = {
     {"PREDICATE:", parse_predicate_class},
     {"MIXIN:",
      [](Parser& parser, Accumulator&) {
-       define_compound_class(parser.scan_new_word(), ClassKind::kMixin, {});
+       define_compound_class(scan_new_class(parser), ClassKind::kMixin, {});
      }},
     {"INSTANCE:",
      [](Parser& parser, Accumulator&) {
        Word* member = parser.scan_class();
-       add_instance(member, parser.scan_word());
+       Word* mixin = parser.scan_word();
+       add_instance(member, mixin);
+       if (!parser.manifest.in_library()) note_mixin_instance(parser.lexer.file(), member, mixin);
      }},
-    {"SINGLETON:", [](Parser& parser, Accumulator&) { define_singleton(parser.scan_new_word()); }},
+    {"SINGLETON:", [](Parser& parser, Accumulator&) { define_singleton(scan_new_class(parser)); }},
     {"SINGLETONS:",
      [](Parser& parser, Accumulator&) {
        for (const std::string& name : parser.scan_tokens_until(";")) {
-         define_singleton(parser.create_word(name));
+         define_singleton(note_class(parser, parser.create_word(name)));
        }
      }},
     {"union{", parse_anonymous_class<ClassKind::kUnion>},

@@ -80,6 +80,23 @@ void parse_positional_generic(Parser& parser, Accumulator&) {
   parse_generic(parser, word, position);
 }
 
+// A definition from another text no longer counts.
+void parse_deferral(Parser& parser, Accumulator&) {
+  std::string name = parser.lexer.expect_token("a word's name");
+  const Word* known = find_word(name, parser.manifest.current_or_scratchpad());
+  bool is_stale = known != nullptr && known->kind == WordKind::kCompound && !known->in_library &&
+                  known->class_info == nullptr && known->source.file != parser.lexer.file();
+  Word* word = parser.create_word(name);
+  if (!is_stale) return;
+  reset_word(word, WordKind::kUndefined, {});
+  word->definition = {};
+}
+
+void define_checked_macro(Word* word, Value quotation, Value effect) {
+  if (effect_counts(effect).outputs != 1) fail("A macro's stack effect must give one quotation");
+  define_macro(word, quotation, effect);
+}
+
 void parse_alias(Parser& parser, Accumulator&) {
   Word* word = parser.scan_new_definition();
   Word* target = parser.scan_word();
@@ -153,8 +170,8 @@ void parse_autoload(Parser& parser, Accumulator&) {
 constexpr SyntaxWord kDefinitionSyntax[] = {
     {":", parse_definition<define_compound, false>},
     {"::", parse_definition<define_compound, true>},
-    {"MACRO:", parse_definition<define_macro, false>},
-    {"MACRO::", parse_definition<define_macro, true>},
+    {"MACRO:", parse_definition<define_checked_macro, false>},
+    {"MACRO::", parse_definition<define_checked_macro, true>},
     {"SYNTAX:", parse_syntax_definition},
     {"M:", parse_method<false>},
     {"M::", parse_method<true>},
@@ -168,7 +185,7 @@ constexpr SyntaxWord kDefinitionSyntax[] = {
        Word* word = parser.scan_new_definition();
        parse_generic(parser, word, parser.scan_word()->value());
      }},
-    {"DEFER:", [](Parser& parser, Accumulator&) { parser.scan_new_word(); }},
+    {"DEFER:", parse_deferral},
     {"SYMBOL:", [](Parser& parser, Accumulator&) { define_symbol(parser.scan_new_definition()); }},
     {"SYMBOLS:",
      [](Parser& parser, Accumulator&) {
@@ -179,8 +196,7 @@ constexpr SyntaxWord kDefinitionSyntax[] = {
     {"CONSTANT:",
      [](Parser& parser, Accumulator&) {
        Word* word = parser.scan_new_definition();
-       Value value = parser.scan_object();
-       define_constant(word, value.is(kWrapper) ? slot(value, 0) : value);
+       define_constant(word, parser.scan_object());
      }},
     {"ALIAS:", parse_alias},
     {"FORGET:", parse_forget},

@@ -150,7 +150,12 @@ class LocalScope {
   void emit_array(Value array) {
     RootVector elements(elements_of(array).begin(), elements_of(array).end());
     size_t start = code_.elements.size();
-    for (size_t i = 0; i < elements.size(); ++i) emit_value(elements[i]);
+    for (size_t i = 0; i < elements.size(); ++i) {
+      if (elements[i].is(kLocal) && role_of_local(elements[i]) != LocalRole::kRead) {
+        fail("A local cannot be bound or set inside a literal");
+      }
+      emit_value(elements[i]);
+    }
     std::span<Value> emitted = std::span(code_.elements).subspan(start);
     if (std::ranges::any_of(emitted, [](Value element) { return element.is(kWord); })) {
       emit_counted(elements.size(), CORE_WORD("(narray)"));

@@ -9,6 +9,7 @@
 #include "vm/reader/fry.hpp"
 #include "vm/reader/loader.hpp"
 #include "vm/reader/locals.hpp"
+#include "vm/reader/rereading.hpp"
 #include "vm/runtime/entry.hpp"
 #include "vm/runtime/errors.hpp"
 
@@ -100,6 +101,7 @@ Value Parser::parse_all() {
   Accumulator code;
   while (parse_top_level_step(code)) {
   }
+  if (!manifest.in_library()) forget_former_definitions(lexer.file());
   return code.to_quotation(lexer.file(), top_level_word());
 }
 
@@ -298,7 +300,10 @@ Value Parser::parse_effect() {
       side = 1;
     } else if (token == "--" || token == "(" || token == ";") {
       fail_unexpected(side == 0 ? "--" : ")", make_string(token));
-    } else if (token.starts_with("..") && token.size() > 2 && sides[side].elements().empty()) {
+    } else if (token.starts_with("..") && token.size() > 2) {
+      if (!sides[side].elements().empty() || token.ends_with(':')) {
+        fail("The row variable {} must come first, and can have no type", token);
+      }
       row_variables[side].set(make_string(token.substr(2)));
     } else if (token.size() > 1 && token.starts_with(':') && !token.ends_with(':')) {
       Value type = parse_datum(token.substr(1));
@@ -326,6 +331,9 @@ void Parser::begin_definition(Word* word) {
 }
 
 Word* Parser::create_word(const std::string& name) {
+  if (name == "\"" || !parse_number(name, 10).is_false()) {
+    throw_error("invalid-word-name", {make_string(name)});
+  }
   Vocabulary* vocabulary = manifest.current_or_scratchpad();
   Word* word = ensure_word(name, vocabulary);
   if (manifest.search(name) != word) manifest.enter(vocabulary);
@@ -333,13 +341,7 @@ Word* Parser::create_word(const std::string& name) {
   return word;
 }
 
-Word* Parser::scan_new_word() {
-  std::string name = lexer.expect_token("a word's name");
-  if (name == "\"" || !parse_number(name, 10).is_false()) {
-    throw_error("invalid-word-name", {make_string(name)});
-  }
-  return create_word(name);
-}
+Word* Parser::scan_new_word() { return create_word(lexer.expect_token("a word's name")); }
 
 Word* Parser::scan_new_definition() {
   Word* word = scan_new_word();

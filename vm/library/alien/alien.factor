@@ -50,6 +50,9 @@ M: f expired? drop t ;
 
 : >place ( obj -- base offset ) >c-ptr c-ptr>place ; inline
 
+M: slice element-size seq>> element-size ; inline
+M: slice >c-ptr [ seq>> >place ] [ from>> ] [ element-size ] tri * + place>c-ptr ; inline
+
 : address>alien ( signed-address -- alien/f ) f swap place>c-ptr ; inline
 
 : >address ( obj -- signed-address )

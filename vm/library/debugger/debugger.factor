@@ -93,8 +93,11 @@ CONSTANT: most-frames 40
         } member?
     ] [ drop f ] if ;
 
+: thrower-frame? ( frame -- ? ) first dup word? [ "error" (word-flag?) ] [ drop f ] if ;
+
 : user-frames ( callstack -- frames )
-    (callstack-frames) dup [ launcher-frame? ] find drop [ head ] when* ;
+    (callstack-frames) dup [ launcher-frame? ] find drop [ head ] when*
+    [ thrower-frame? ] trim-head [ first \ with-datastack eq? ] trim-tail ;
 
 PRIVATE>
 

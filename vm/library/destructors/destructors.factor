@@ -18,6 +18,8 @@ GENERIC: dispose ( disposable -- )
 
 M: object dispose [ t >>disposed dispose* ] unless-disposed ;
 
+M: f dispose drop ;
+
 ! Disposes of all of them, then throws the last error.
 : dispose-each ( seq -- )
     f swap [ [ dispose ] [ 2nip 1array ] recover ] each [ first rethrow ] when* ;

@@ -15,9 +15,9 @@ IN: multiline
         lexer [ i + end length + ] change-column drop
     ] [ line % CHAR: \n , lexer next-line end lexer text-until% ] if* ;
 
-:: lines-until ( end lexer -- string )
+:: lines-until ( end lexer -- lines )
     [ lexer next-line lexer line-text>> [ end unexpected-eof ] unless* dup end = not ]
-    [ ] produce nip "\n" join
+    [ ] produce nip
     lexer next-line ;
 
 ERROR: text-found-before-eol string ;
@@ -31,12 +31,13 @@ PRIVATE>
 : parse-multiline-string ( end-text -- str )
     lexer get [ 1 + ] change-column [ text-until% ] "" make ;
 
-: parse-here ( -- str ) ";" lexer get dup expect-line-end lines-until ;
+: parse-here ( -- str ) ";" lexer get dup expect-line-end lines-until "\n" join ;
 
 SYNTAX: STRING: scan-new-word parse-here (define-constant) ;
 
 SYNTAX: HEREDOC:
-    lexer get [ rest-of-line [ " \t" member? ] trim ] keep lines-until "\n" append suffix! ;
+    lexer get [ rest-of-line [ " \t" member? ] trim ] keep lines-until
+    [ "\n" append ] map "" concat-as suffix! ;
 
 SYNTAX: /* "*/" parse-multiline-string drop ;
 SYNTAX: (( "))" parse-multiline-string drop ;

@@ -308,6 +308,7 @@ PRIMITIVE: (define-tuple-class) ( word superclass slots -- )
 PRIMITIVE: (set-constructors) ( class new-quot boa-quot -- )
 PRIMITIVE: (define-accessors) ( slot-name -- )
 PRIMITIVE: (add-instance) ( class mixin -- )
+PRIMITIVE: (remove-instance) ( class mixin -- )
 ! 0 for no, 1 for yes, 2 when it depends on more than the object's type.
 PRIMITIVE: (type-test) ( obj class -- n )
 

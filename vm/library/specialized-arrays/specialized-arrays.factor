@@ -73,7 +73,8 @@ PRIVATE>
 ! A byte array must hold all the elements; other memory is trusted.
 :: <direct-like> ( c-ptr n exemplar -- array )
     n assert-non-negative integer>fixnum-strict :> count
-    count 0 > [ c-ptr 0 count exemplar element-size * checked-place 2drop ] when
+    count 0 > c-ptr >c-ptr pinned-alien? not and
+    [ c-ptr 0 count exemplar element-size * checked-place 2drop ] when
     c-ptr >c-ptr count exemplar direct-like ; inline
 
 <PRIVATE

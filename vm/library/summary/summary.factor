@@ -1,4 +1,5 @@
-USING: accessors assocs classes hash-sets hashtables kernel make math.parser sequences sets words ;
+USING: accessors assocs classes hash-sets hashtables kernel make math.parser sequences sets strings
+words ;
 IN: summary
 
 GENERIC: summary ( object -- string )
@@ -10,6 +11,7 @@ GENERIC: summary ( object -- string )
 
 M: object summary object-summary ;
 M: sequence summary dup length "elements" container-summary ;
+M: string summary dup length "code points" container-summary ;
 M: hashtable summary dup assoc-size "entries" container-summary ;
 M: hash-set summary dup cardinality "members" container-summary ;
 M: f summary object-summary ;

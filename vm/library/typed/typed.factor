@@ -7,7 +7,6 @@ TUPLE: type-mismatch-error value expected-type word expected-types ;
 
 ERROR: input-mismatch-error < type-mismatch-error ;
 ERROR: output-mismatch-error < type-mismatch-error ;
-ERROR: no-types-specified word ;
 
 PREDICATE: typed-word < word "typed-def" word-prop >boolean ;
 
@@ -38,7 +37,6 @@ PRIVATE>
 :: define-typed ( word def effect -- )
     effect effect-in-types :> inputs
     effect effect-out-types :> outputs
-    inputs typed? outputs typed? or [ word no-types-specified ] unless
     word [
         word inputs \ check-input checks, def , \ call , word outputs \ check-output checks,
     ] [ ] make effect define-declared

@@ -31,6 +31,8 @@ CONSTANT: word-flags
         { [ name "macro" = ] [ word (word-kind) "macro" = [ word def>> ] [ f ] if ] }
         { [ name "methods" = ] [ word (word-kind) "generic" = [ word (methods) >hashtable ] [ f ] if
         ] }
+        { [ name "method-class" = ] [ word (method-owner) drop ] }
+        { [ name "method-generic" = ] [ word (method-owner) nip ] }
         { [ name "superclass" = ] [ word class? [ word (superclass) ] [ f ] if ] }
         { [ name "slots" = ] [ word tuple-class? [ word own-slots ] [ f ] if ] }
         [ f ]

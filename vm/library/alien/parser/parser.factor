@@ -53,7 +53,7 @@ PRIVATE>
     V{ } clone V{ } clone f :> ( types names variadic?! )
     "(" expect
     ")" [
-        dup { "..." "...," } member? [ drop t variadic?! ] [
+        dup { "..." "...," "void" } member? [ "void" = [ t variadic?! ] unless ] [
             (scan-c-type) scan-token "," ?tail drop take-stars
             names push variadic? [ promote ] when types push
         ] if

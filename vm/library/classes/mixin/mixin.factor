@@ -4,4 +4,5 @@ IN: classes.mixin
 PREDICATE: mixin-class < union-class (class-kind) "mixin" = ;
 
 : add-mixin-instance ( class mixin -- ) (add-instance) ;
+: remove-mixin-instance ( class mixin -- ) (remove-instance) ;
 : define-mixin-class ( class -- ) dup mixin-class? [ drop ] [ { } "mixin" (define-class) ] if ;

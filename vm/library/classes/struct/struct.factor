@@ -1,7 +1,8 @@
 ! A struct is a tuple that holds a pointer. Its accessors read and write the memory behind it.
 USING: accessors alien alien.c-types alien.data alien.invoke alien.parser alien.strings arrays
-assocs byte-arrays classes combinators kernel lexer libc math math.order math.parser parser
-prettyprint.custom primitives quotations sequences specialized-arrays strings vocabs words ;
+assocs byte-arrays classes combinators kernel lexer libc math math.order math.parser mirrors
+parser prettyprint.custom primitives quotations sequences sets specialized-arrays strings vocabs
+words ;
 IN: classes.struct
 
 TUPLE: struct { (underlying) read-only } ;
@@ -13,6 +14,8 @@ TUPLE: struct-slot-spec name type offset initial read-only? bits ;
 TUPLE: struct-c-type < c-type class fields prototype ;
 
 ERROR: struct-must-have-slots ;
+
+ERROR: duplicate-slot-names names ;
 
 ERROR: invalid-struct-slot token ;
 
@@ -97,9 +100,20 @@ M: struct pprint*
         class name "<<" append "accessors" (lookup-word) field field-writer define-inline-method
     ] unless ;
 
+! A struct inside another starts as a new one would.
+: initial-value ( field -- value/f )
+    dup initial>> [ nip ] [
+        type>> lookup-c-type dup struct-c-type? [ prototype>> ] [ drop f ] if
+    ] if* ;
+
+: check-fields ( fields -- )
+    [ struct-must-have-slots ] when-empty
+    [ name>> ] map duplicates [ duplicate-slot-names ] unless-empty ;
+
 :: define-struct ( class fields size alignment -- )
-    fields empty? [ struct-must-have-slots ] when
+    fields check-fields
     class struct { } (define-tuple-class)
+    class "final" (set-word-flag)
     size alignment align :> padded
     padded <byte-array> :> prototype
     padded alignment class fields prototype struct-c-type boa class typedef
@@ -108,7 +122,7 @@ M: struct pprint*
     class exemplar "struct-exemplar" set-word-prop
     fields [| field |
         class field define-accessor-methods
-        field initial>> [ exemplar field store-field ] when*
+        field initial-value [ exemplar field store-field ] when*
     ] each
     class class '[ _ <struct> ] class '[ _ <struct-boa> ] (set-constructors) ;
 
@@ -123,6 +137,8 @@ PRIVATE>
 
 : define-union-struct-class ( class slots -- )
     dup [ 0 [ 0 >>offset type>> heap-size max ] reduce ] [ widest-alignment ] bi define-struct ;
+
+PART: mirror
 
 <PRIVATE
 

@@ -3,7 +3,7 @@ IN: classes.tuple
 ERROR: no-slot name tuple ;
 ERROR: too-many-slots class slots got max ;
 
-PREDICATE: tuple-class < class (class-kind) "tuple" = ;
+PREDICATE: tuple-class < class [ tuple eq? ] [ (class-kind) "tuple" = ] bi or ;
 
 : all-slots ( class -- slots )
     (class-slots) [| slot i | slot first i 2 + slot rest first3 slot-spec boa ] map-index ;
