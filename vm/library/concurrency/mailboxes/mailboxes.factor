@@ -47,7 +47,7 @@ PRIVATE>
 : mailbox-get ( mailbox -- obj ) f mailbox-get-timeout ;
 
 : mailbox-get-all-timeout ( mailbox timeout -- seq )
-    dupd await-message '[ _ dup mailbox-empty? not ] [ take-oldest ] produce nip ;
+    dupd await-message '[ _ dup mailbox-empty? not ] [ take-oldest ] V{ } produce-as nip ;
 
 : mailbox-get-all ( mailbox -- seq ) f mailbox-get-all-timeout ;
 
