@@ -193,6 +193,8 @@ int cuEventCreate(void** event, unsigned) { return give<void*>(event, &last_node
 int cuEventElapsedTime(float* milliseconds, void*, void*) { return give(milliseconds, 1.0F); }
 int cuGetErrorName(int, const char** name) { return give(name, "CUDA_ERROR_UNKNOWN"); }
 int cuGetErrorString(int, const char** text) { return give(text, "unknown error"); }
+// NVRTC asks for the driver's private functions, and does without them.
+int cuGetExportTable(const void**, const void*) { return 1; }
 int cuCtxSetCurrent(void*) { return 0; }
 int cuMemHostRegister_v2(void*, size_t, unsigned) { return 0; }
 int cuMemHostUnregister(void*) { return 0; }
