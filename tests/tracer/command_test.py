@@ -140,6 +140,16 @@ class FactorProgram(CommandTest):
         self.assertEqual(self.report("--label", "scaling")["gpu"]["kernels"], 25)
         self.assertRegex(self.gpu_stacks(), r"main;.*scale-25;.*cublasSscal_v2;.*scal_kernel")
 
+    def test_each_way_of_ending_waits_for_work_in_flight(self) -> None:
+        program = PROGRAMS / "endings.factor"
+        for ending, status in [("return", 0), ("throw", 1), ("c-exit", 0), ("profiling", 0)]:
+            with self.subTest(ending):
+                self.cofactor("record", "-o", self.path, program, ending, status=status)
+                report = self.report()
+                self.assertEqual(column(report["gpu_launchers"], "kernels"), {"launch-5": 5})
+                self.assert_nothing_lost(report)
+        self.cofactor(program, "profiling")
+
     def test_a_program_reads_and_prints_its_own_records(self) -> None:
         output = self.cofactor(PROGRAMS / "samples.factor")
         self.assertRegex(output, r" 30 +launch-30\n.* 30 +void nothing<int>\(\)\n")

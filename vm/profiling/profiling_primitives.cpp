@@ -7,7 +7,9 @@
 #include <optional>
 
 #include "cofactor/profiler.h"
+#include "gpu/tracer/hook/cuda_watch.hpp"
 #include "vm/primitives/table.hpp"
+#include "vm/profiling/gpu_arrays.hpp"
 #include "vm/profiling/green_threads.hpp"
 #include "vm/profiling/profiling.hpp"
 #include "vm/profiling/sample_arrays.hpp"
@@ -104,6 +106,10 @@ constexpr Primitive kProfilingPrimitives[] = {
     {"(stop-session)", stop_session},
     {"(profile-samples)",
      [] { push(make_sample_arrays(vm_sessions().latest.get(), pop_typed(kArray, "an array"))); }},
+    {"(profile-gpu-samples)",
+     [] { push(make_gpu_sample_arrays(latest_profile(), pop_typed(kArray, "an array"))); }},
+    {"(profile-gpu-losses)", [] { push(make_gpu_losses(latest_profile())); }},
+    {"(listen-for-nvtx)", gpu::tracer::listen_for_nvtx},
     {"(profile-rate)", [] { push_fixnum(latest_samples().rate); }},
     {"(profile-losses)", [] { push_fixnum(static_cast<int64_t>(latest_samples().lost)); }},
     {"(save-profile)", save_latest_profile},

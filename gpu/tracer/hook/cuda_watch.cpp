@@ -26,9 +26,21 @@ std::mutex watch_mutex;
 Tracer* watched_tracer = nullptr;
 bool nvtx_variable_stays = false;
 
+void stop_watched_tracer_at_exit() {
+  static const pid_t owner = getpid();
+  [[maybe_unused]] static const int registered = std::atexit([] {
+    if (getpid() != owner) return;
+    const std::lock_guard lock(watch_mutex);
+    if (watched_tracer != nullptr) watched_tracer->stop(true);
+  });
+}
+
 void attach_watched_tracer() noexcept {
   const std::lock_guard lock(watch_mutex);
-  if (watched_tracer != nullptr) watched_tracer->attach();
+  if (watched_tracer == nullptr) return;
+  watched_tracer->attach();
+  // Registered after CUPTI was loaded, so it runs before CUPTI's and the driver's destructors.
+  stop_watched_tracer_at_exit();
 }
 
 template <typename Function>
@@ -80,7 +92,7 @@ CudaWatch::CudaWatch(Tracer& tracer) : tracer_(tracer) {
   }
   set_nvtx_variable_ = point_at_hook(kNvtxVariable);
   if (!cuda_driver_is_loaded()) effective_ = set_cuda_variable_ = point_at_hook(kCudaVariable);
-  if (cuda_driver_is_loaded()) tracer.attach();
+  if (cuda_driver_is_loaded()) attach_watched_tracer();
 }
 
 CudaWatch::~CudaWatch() {

@@ -11,6 +11,7 @@
 namespace cofactor::gpu::tracer {
 
 // While it lives, `tracer` is attached as soon as the driver is loaded, or at once if it is.
+// If the process exits meanwhile, the tracer is stopped before CUDA shuts down.
 class CudaWatch {
  public:
   explicit CudaWatch(Tracer& tracer);

@@ -37,7 +37,9 @@ IN: tests.tracer.samples
     most-recent-profile-data [ length 7 = ] all? t assert= ;
 
 :: check-copy ( array -- )
-    [ array upload ] profile
+    [ "outer" [ "inner" [ array upload ] with-label ] with-label ] profile
+    get-gpu-samples first gpu-sample-labels { "outer" "inner" } assert=
+    lost-gpu-sample-count 0 assert=
     get-gpu-samples \ upload under [ [ gpu-sample-kind ] [ gpu-sample-bytes ] bi 2array ] map
     { { "copy to device" 4096 } } assert= ;
 

@@ -102,3 +102,4 @@ PRIVATE>
 PART: samples
 PART: trees
 PART: printing
+PART: gpu
