@@ -112,6 +112,17 @@ TEST(Report, FiltersByThreadLabelAndTime) {
       ThrowsMessage<std::runtime_error>(HasSubstr("no thread 'w'; it has 'main', 'worker'")));
 }
 
+TEST(Report, SpeaksOfWordsAndTheVmOnlyForFactor) {
+  Sketch native;
+  native.tick("xz!main libc!read", 3);
+  const Document report = make_report(native.profile(), {}, {.for_people = true});
+  EXPECT_THAT(rows_of(report, "kinds", {"kind", "total_ns"}), ElementsAre("vm 3"));
+  EXPECT_THAT(text_of(report), HasSubstr("Wall time by function"));
+  EXPECT_THAT(text_of(report), ::testing::Not(::testing::ContainsRegex("VM|word")));
+  EXPECT_THAT(text_of(small_report({.for_people = true})),
+              ::testing::AllOf(HasSubstr("VM code"), HasSubstr("Wall time by word")));
+}
+
 TEST(Report, ShowsEveryLoss) {
   Sketch sketch;
   sketch.counters() = {1200, 1, 10, 4, 3, 2};

@@ -99,7 +99,7 @@ pageTest(
     await viewer.draws(["all", "main", "train", "prepare", "c_sort"]);
     await viewer.click("Allocation");
     await viewer.draws(["all", "main", "load", "parse", "array", "string"]);
-    await viewer.shows(".status", /all\s+4.00 MiB/);
+    await viewer.shows(".status", /all\s+4.19 MB/);
   },
 );
 

@@ -73,6 +73,12 @@ pageTest("the page shows the totals of cofactor report --json", async (viewer) =
   );
 });
 
+pageTest("a native program has functions, and no VM", async (viewer) => {
+  await viewer.open(exportPage(saved("native.cprof", new Sketch().run(7, ["c_main"]).file())));
+  await viewer.lists("Where the time went", [["Program", 7]]);
+  await viewer.lists("Heaviest functions", [["c_main", 7, 7]]);
+});
+
 pageTest("losses and notes are shown above all else", async (viewer) => {
   const counters = {
     lostSamples: 250,

@@ -47,7 +47,7 @@ pageTest("choosing a kernel shows its launch and its stack", async (viewer) => {
   await viewer.lists("Replayed from", [["replay"], ["main"]]);
   await viewer.lists("Captured from", [["capture"], ["main"]]);
   await viewer.press("ArrowDown");
-  await viewer.shows('[aria-label="Event"]', /\[copy to device\].*1.00 MiB/s);
+  await viewer.shows('[aria-label="Event"]', /\[copy to device\].*1.05 MB/s);
   await viewer.press("ArrowDown");
   await viewer.lists("Stack", [["c_sync"], ["train"], ["main"]]);
 });

@@ -41,7 +41,7 @@ CallTree tree_to_compare(const Subject& subject) {
 class Comparison {
  public:
   Comparison(const Subject& before, const Subject& after, const DiffOptions& options)
-      : metric_(before.metric), options_(options) {
+      : metric_(before.metric), noun_(after.symbols.noun()), options_(options) {
     const CallTree first = tree_to_compare(before);
     const CallTree second = tree_to_compare(after);
     const bool scale = options.normalize && second.total().value > 0;
@@ -97,7 +97,7 @@ class Comparison {
   Table table() const {
     const Format format = format_of(metric_);
     Table table{"words",
-                "Changes by word; % is of the first profile's total",
+                fmt::format("Changes by {}; % is of the first profile's total", noun_),
                 {{"total_before", "total before", format},
                  {"total_after", "after", format},
                  {"total_change", "change", format, true},
@@ -109,7 +109,7 @@ class Comparison {
                  {"self_noise", "", format},
                  {"within_noise", ""},
                  {"", " "}}};
-    add_symbol_columns(table);
+    add_symbol_columns(table, noun_);
     const RowLimits limits = options_.limits;
     for (const WordChange& word : words_) {
       const std::int64_t largest = std::max(word.total.before.value, word.total.after.value);
@@ -176,6 +176,7 @@ class Comparison {
   }
 
   Metric metric_;
+  std::string_view noun_;
   DiffOptions options_;
   Change whole_;
   std::vector<WordChange> words_;

@@ -170,11 +170,11 @@ class GpuReport {
   }
 
   Table launchers() const {
-    return by_word("gpu_launchers", "GPU time by launching word", by_launcher_);
+    return by_word("gpu_launchers", "GPU time by launching ", by_launcher_);
   }
 
   Table capturers() const {
-    return by_word("gpu_capturers", "GPU time in graphs, by capturing word", by_capturer_);
+    return by_word("gpu_capturers", "GPU time in graphs, by capturing ", by_capturer_);
   }
 
   Table labels() const {
@@ -203,9 +203,9 @@ class GpuReport {
 
   Table waits() const {
     Table table{"gpu_waits",
-                "CPU time waiting for the GPU, by word",
+                std::string("CPU time waiting for the GPU, by ").append(subject_.symbols.noun()),
                 {{"time_ns", "time", Format::kTime}, {"percent", "%", Format::kPercent}}};
-    add_symbol_columns(table);
+    add_symbol_columns(table, subject_.symbols.noun());
     const std::vector<SymbolId> words = launching_symbols(subject_);
     std::vector<std::int64_t> time(subject_.symbols.size());
     std::int64_t whole = 0;
@@ -256,8 +256,8 @@ class GpuReport {
   }
 
   Table by_word(std::string_view key, std::string title, const std::vector<GpuWork>& work) const {
-    Table table = counted_table(key, std::move(title));
-    add_symbol_columns(table);
+    Table table = counted_table(key, title.append(subject_.symbols.noun()));
+    add_symbol_columns(table, subject_.symbols.noun());
     for (const std::size_t id : heaviest_of(table, work)) {
       add_symbol_row(table, counted_cells(work[id]), subject_.symbols[id]);
     }

@@ -65,15 +65,17 @@ class StateTable {
   std::int64_t whole_;
 };
 
-Table kind_table(const TimeTotals& totals) {
+// A program in another language may have no GC or JIT, so people see only the kinds that it has.
+Table kind_table(const TimeTotals& totals, bool only_present) {
   constexpr std::array kTitles{"VM code", "GC", "JIT", "foreign calls", "foreign threads"};
   StateTable kinds("kinds", "Time by kind", totals.all,
                    {{"kind", ""}, {"", "kind", Format::kName}});
   for (std::size_t i = 0; i < kActivities; ++i) {
-    kinds.add(totals.by_activity[i],
-              {std::string(kind_name(static_cast<TimeKind>(i))), kTitles[i]});
+    if (only_present && sum_of(totals.by_activity[i]) == 0) continue;
+    kinds.add(totals.by_activity[i], {std::string(kind_name(static_cast<TimeKind>(i))),
+                                      only_present && i == 0 ? "program" : kTitles[i]});
   }
-  kinds.add(totals.all, {"total", "total"});
+  if (kinds.table.rows.size() != 1) kinds.add(totals.all, {"total", "total"});
   return kinds.table;
 }
 
@@ -218,7 +220,8 @@ void add_heading(Document& document, const Subject& subject, std::int64_t total)
 
 void add_time_overview(Document& document, const Subject& subject, const ReportOptions& options) {
   const TimeTotals totals(subject);
-  document.tables.push_back(kind_table(totals));
+  document.tables.push_back(
+      kind_table(totals, options.for_people && !subject.symbols.are_factor()));
   Table threads = thread_table(subject.profile, totals, options.limits);
   if (threads.rows.size() < 2) threads.title.clear();
   document.tables.push_back(std::move(threads));

@@ -19,9 +19,11 @@ Table word_table(const Subject& subject, std::vector<Weight> weights,
   if (subject.metric == Metric::kAllocation) {
     for (Weight& weight : weights) weight.leaf = 0;
   }
-  return flat_table(subject, CallTree(subject, weights),
-                    {"words", std::string(metric_title(subject.metric)) + " by word",
-                     subject.metric, options.limits, options.sort_by_total});
+  return flat_table(
+      subject, CallTree(subject, weights),
+      {"words",
+       std::string(metric_title(subject.metric)).append(" by ").append(subject.symbols.noun()),
+       subject.metric, options.limits, options.sort_by_total});
 }
 
 void add_summary(Document& document, const Subject& subject, std::vector<Weight> weights,

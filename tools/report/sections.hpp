@@ -35,7 +35,7 @@ Table flat_table(const Subject& subject, const CallTree& tree, const WordTable& 
 Table top_down_table(const Subject& subject, const CallTree& tree, const ReportOptions& options);
 Table bottom_up_table(const Subject& subject, const CallTree& tree, const ReportOptions& options);
 // The name, module and kind that end a row about a symbol.
-void add_symbol_columns(Table& table, std::string_view heading = "word");
+void add_symbol_columns(Table& table, std::string_view heading);
 void add_symbol_row(Table& table, std::vector<Cell> cells, const Symbol& symbol);
 
 // line_table.cpp

@@ -6,8 +6,21 @@
 #include "tools/report/text.hpp"
 
 namespace cofactor::tools {
+namespace {
 
-Symbols::Symbols(const proto::Profile& profile, bool all_frames) {
+bool is_of_factor(const proto::Profile& profile) {
+  const auto has = [&](proto::FunctionKind kind) {
+    return std::any_of(profile.functions.begin() + 1, profile.functions.end(),
+                       [=](const proto::Function& function) { return function.kind == kind; });
+  };
+  return has(proto::FunctionKind::kWord) ||
+         !(has(proto::FunctionKind::kNative) || has(proto::FunctionKind::kScript));
+}
+
+}  // namespace
+
+Symbols::Symbols(const proto::Profile& profile, bool all_frames)
+    : are_factor_(is_of_factor(profile)) {
   intern({SymbolKind::kMarker, proto::kNoStackMarker, ""});
   intern({SymbolKind::kMarker, "[not sampled]", ""});
   for (const proto::Function& function : profile.functions) {

@@ -42,6 +42,10 @@ class Symbols {
   SymbolId of_operation(proto::GpuOperationId id) const { return operations_[id]; }
   SymbolId of_class(proto::StringId name) const { return classes_[name]; }
 
+  // False for a program in another language, whose reports speak neither of words nor of the VM.
+  bool are_factor() const { return are_factor_; }
+  std::string_view noun() const { return are_factor_ ? "word" : "function"; }
+
   // For output that has no place for a module: vocabulary:name if words share the name.
   std::string full_name(SymbolId id) const;
 
@@ -55,6 +59,7 @@ class Symbols {
   std::vector<SymbolId> frames_;
   std::vector<SymbolId> operations_;
   std::vector<SymbolId> classes_;
+  bool are_factor_;
 };
 
 std::string_view kind_name(SymbolKind kind);

@@ -64,7 +64,7 @@ Table tree_table(const Subject& subject, const std::vector<TreeRow>& rows, std::
                {"total_percent", "%", Format::kPercent},
                {"self", top_down ? "self" : "", format},
                {"self_percent", top_down ? "%" : "", Format::kPercent}}};
-  add_symbol_columns(table);
+  add_symbol_columns(table, subject.symbols.noun());
   const std::vector<char> has_sibling = mark_followed(rows);
   std::vector<std::uint32_t> shown_depth;  // By true depth, along the current branch.
   std::size_t i = 0;
@@ -135,7 +135,7 @@ Table flat_table(const Subject& subject, const CallTree& tree, const WordTable& 
   if (shape.watched_ns != 0) {
     table.columns.push_back({"timeline_percent", "of timeline", Format::kPercent});
   }
-  add_symbol_columns(table);
+  add_symbol_columns(table, subject.symbols.noun());
   for (const SymbolId id : rows) {
     const std::int64_t self = words[id].self.value;
     const std::int64_t total = words[id].total.value;

@@ -15,6 +15,7 @@ import { lazyByKey } from "../util/lazy";
 import { clamp } from "../util/numbers";
 import { SURFACES, type Surface, type Theme } from "./palette";
 import { type Update, type ViewState, viewOf } from "./state";
+import { type Terms, termsOf } from "./terms";
 import { amount, printable } from "./text";
 
 const SHORTEST_RANGE_NS = 100;
@@ -26,6 +27,7 @@ export interface Session {
   graph: CallGraph;
   recording: Recording;
   profile: Profile;
+  terms: Terms;
   metric: Metric;
   selection: Selection;
   /** The selection's range, or else the whole recording. */
@@ -100,6 +102,7 @@ export function useSession(
     graph,
     recording,
     profile,
+    terms: useMemo(() => termsOf(profile), [profile]),
     metric,
     selection,
     range: selection.range ?? { from: 0, to: endNs },

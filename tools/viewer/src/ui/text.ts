@@ -23,9 +23,9 @@ const TIME_UNITS: Units = [
   ["ms", 1e6],
   ["s", 1e9],
 ];
-const BYTE_UNITS: Units = ["B", "KiB", "MiB", "GiB", "TiB"].map((name, power) => [
+const BYTE_UNITS: Units = ["B", "kB", "MB", "GB", "TB"].map((name, power) => [
   name,
-  1024 ** power,
+  1000 ** power,
 ]);
 
 function unitFor(value: number, units: Units): Units[number] {

@@ -54,16 +54,16 @@ export function FlameControls({ session, children }: ControlsProps): JSX.Element
   );
 }
 
-function FlameLegend({ weights }: { weights: Weights }): JSX.Element {
+function FlameLegend({ session, weights }: { session: Session; weights: Weights }): JSX.Element {
   const frames = [
-    { name: "Words", colour: KIND_COLOURS[Kind.Vm] },
+    { name: session.terms.isFactor ? "Words" : "Scripts", colour: KIND_COLOURS[Kind.Vm] },
     { name: "Native code", colour: KIND_COLOURS[Kind.Foreign] },
   ];
   if (weights.metric === "alloc") {
     return <Legend items={[...frames, { name: "Classes", colour: CLASS_COLOUR }]} />;
   }
   return (
-    <Legend items={[...(hasKinds(weights.metric) ? [] : frames), ...kindShares(weights.kinds)]} />
+    <Legend items={[...(hasKinds(weights.metric) ? [] : frames), ...kindShares(session, weights.kinds)]} />
   );
 }
 
@@ -84,7 +84,7 @@ function NodeFacts({ session, node }: { session: Session; node: TreeNode }): JSX
       />
       {metric !== "alloc" && (
         <ul class="kinds">
-          {kindShares(node.kinds).map(({ name, colour, value }) => (
+          {kindShares(session, node.kinds).map(({ name, colour, value }) => (
             <li key={name}>
               <Swatch colour={colour} />
               {name}
@@ -117,7 +117,7 @@ export function FlameView({ session }: { session: Session }): JSX.Element {
     <>
       <section class="card graph">
         <FlameControls session={session}>
-          <FlameLegend weights={weights} />
+          <FlameLegend session={session} weights={weights} />
         </FlameControls>
         <FlameGraph
           key={inverted}

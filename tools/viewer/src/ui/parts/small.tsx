@@ -1,7 +1,7 @@
 // Small pieces that several views share.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { KIND_COUNT, KIND_NAMES } from "../../model/kinds";
+import { KIND_COUNT } from "../../model/kinds";
 import { clamp } from "../../util/numbers";
 import { KIND_COLOURS } from "../palette";
 import type { Session } from "../session";
@@ -15,9 +15,9 @@ export interface Share {
 }
 
 /** The kinds of time that have any weight. */
-export function kindShares(kinds: ArrayLike<number>, offset = 0): Share[] {
+export function kindShares({ terms }: Session, kinds: ArrayLike<number>, offset = 0): Share[] {
   return Array.from({ length: KIND_COUNT }, (_, kind) => ({
-    name: KIND_NAMES[kind],
+    name: terms.kinds[kind],
     colour: KIND_COLOURS[kind],
     value: kinds[offset + kind],
   })).filter(({ value }) => value > 0);

@@ -122,7 +122,7 @@ export function Toolbar({ session, searchBox, focusView }: Props): JSX.Element {
         type="search"
         class="button"
         aria-label="Search"
-        placeholder="Search words  /"
+        placeholder={`Search ${session.terms.word}s  /`}
         spellcheck={false}
         value={state.search ?? ""}
         onInput={({ currentTarget }) =>

@@ -22,7 +22,7 @@ function Words(props: Props & { count: number }): JSX.Element {
   return (
     <Heaviest
       {...props}
-      headings={["Word", "Self", "Total"]}
+      headings={[props.session.terms.heading, "Self", "Total"]}
       ranked={self.weight}
       figures={(symbol) =>
         [self, total].map(({ weight }) => weightFigure(props.weights, weight[symbol]))
@@ -56,8 +56,8 @@ function GpuWork(props: Props): JSX.Element {
       <Topic title="Heaviest on the GPU" note={plural(weights.count, "operation")}>
         <Launches {...props} subject="Kernel or copy" time={self.weight} launches={self.count} />
       </Topic>
-      <Topic title="Launching words" note="GPU time">
-        <Launches {...props} subject="Word" time={charged.time} launches={charged.count} />
+      <Topic title={`Launching ${props.session.terms.word}s`} note="GPU time">
+        <Launches {...props} subject={props.session.terms.heading} time={charged.time} launches={charged.count} />
       </Topic>
     </>
   );
@@ -102,7 +102,7 @@ function RankingOf(props: Props): JSX.Element {
     );
   }
   return (
-    <Topic title="Heaviest words" note={`${METRIC_NAMES[metric]} time`}>
+    <Topic title={`Heaviest ${props.session.terms.word}s`} note={`${METRIC_NAMES[metric]} time`}>
       <Words {...props} count={WORDS_LISTED} />
     </Topic>
   );

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { Clock, type Profile } from "../../format/profile";
-import { KIND_COUNT, KIND_NAMES, Kind } from "../../model/kinds";
+import { KIND_COUNT, Kind } from "../../model/kinds";
 import { defaultMetric, threadName, whyAbsent } from "../../model/selection";
 import { kindsByThread } from "../../model/threads";
 import { heaviestOf, sum } from "../../util/numbers";
@@ -58,8 +58,9 @@ function Headline({ session }: { session: Session }): JSX.Element {
 function WhereTimeWent({ session }: { session: Session }): JSX.Element {
   const metric = defaultMetric(session.profile);
   const { kinds, total } = session.weights(metric);
-  const always = metric === "wall" ? Kind.Waiting : Kind.ForeignThread;
-  const shares = KIND_NAMES.map((name, kind) => ({
+  const lastOfFactor = metric === "wall" ? Kind.Waiting : Kind.ForeignThread;
+  const always = session.terms.isFactor ? lastOfFactor : Kind.Vm;
+  const shares = session.terms.kinds.map((name, kind) => ({
     name,
     colour: KIND_COLOURS[kind],
     value: kinds[kind],
@@ -104,7 +105,7 @@ function Threads({ session }: { session: Session }): JSX.Element | null {
         </span>
       ),
       change: { thread: String(id) },
-      shares: kindShares(kinds, id * KIND_COUNT),
+      shares: kindShares(session, kinds, id * KIND_COUNT),
       figures: [weightFigure(weights, totals[id])],
     }),
   );

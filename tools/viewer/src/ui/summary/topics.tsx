@@ -132,7 +132,7 @@ export function Heaviest({
   const { metric, graph } = weights;
   const shares = (symbol: number): Share[] =>
     hasKinds(metric)
-      ? kindShares(weights.symbols().selfKinds, symbol * KIND_COUNT)
+      ? kindShares(session, weights.symbols().selfKinds, symbol * KIND_COUNT)
       : [{ name: "", colour: symbolColour(graph.symbols.all[symbol]), value: ranked[symbol] }];
   const ranks = heaviestOf(ranked, count).map(
     (symbol): Rank => ({

@@ -48,12 +48,13 @@ export function countColumn<Row>({ metric }: Session, countOf: (row: Row) => num
 
 /** A symbol's weight as the parts of a bar: by kind of time, where the metric has kinds. */
 export function sharesOf(
-  { graph, metric }: Pick<Session, "graph" | "metric">,
+  session: Session,
   symbol: number,
   kinds: ArrayLike<number>,
   offset = 0,
 ): Share[] {
-  const shares = kindShares(kinds, offset);
+  const { graph, metric } = session;
+  const shares = kindShares(session, kinds, offset);
   if (hasKinds(metric)) return shares;
   const colour = symbolColour(graph.symbols.all[symbol]);
   return shares.map((share) => ({ ...share, colour }));
@@ -71,7 +72,7 @@ export function barColumn<Row>(sharesFor: (row: Row) => Share[], whole: number):
 export function nameColumn<Row>(session: Session, symbolOf: (row: Row) => number): Column<Row> {
   return {
     id: "name",
-    title: "Word",
+    title: session.terms.heading,
     width: "minmax(200px, 1fr)",
     sortKey: (row) => session.graph.symbols.all[symbolOf(row)].name,
     cell: (row) => <SymbolName session={session} symbol={symbolOf(row)} />,

@@ -28,7 +28,7 @@ export function SymbolTable({ session, label, sides, columns, usualSort }: Props
   }, [sides[0], sides[1], matches, state.sort, state.scale]);
   if (rows.length === 0) {
     return (
-      <Empty>{matches ? "No word matches." : "Nothing was recorded in this selection."}</Empty>
+      <Empty>{matches ? "Nothing matches." : "Nothing was recorded in this selection."}</Empty>
     );
   }
   return (

@@ -110,7 +110,7 @@ function TreeTable({ session, root }: { session: Session; root: TreeNode }): JSX
 
   const name: Column<TreeNode> = {
     ...nameColumn(session, (node: TreeNode) => node.symbol),
-    title: inverted ? "Word, then its callers" : "Word, then what it calls",
+    title: `${session.terms.heading}, then ${inverted ? "its callers" : "what it calls"}`,
     cell(node, inSight) {
       const margin = Math.max(1, Math.min(...inSight.map(({ depth }) => depth)) - LEVELS_KEPT);
       const open = expanded(node);
@@ -147,7 +147,7 @@ function TreeTable({ session, root }: { session: Session; root: TreeNode }): JSX
   );
   if (rows.length === 0) {
     return (
-      <Empty>{matches ? "No word matches." : "Nothing was recorded in this selection."}</Empty>
+      <Empty>{matches ? "Nothing matches." : "Nothing was recorded in this selection."}</Empty>
     );
   }
   const selected = rows.indexOf(current);

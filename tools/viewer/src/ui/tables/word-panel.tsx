@@ -39,7 +39,7 @@ function Neighbours({ session, title, none, neighbours, whole }: NeighboursProps
           </li>
         ))}
       </ul>
-      {rest > 0 && <p class="faint">and {plural(rest, "lighter word")}</p>}
+      {rest > 0 && <p class="faint">and {plural(rest, `lighter ${session.terms.word}`)}</p>}
     </section>
   );
 }
@@ -109,7 +109,7 @@ function Details({ session, word }: { session: Session; word: number }): JSX.Ele
     source.current.scrollTop = hidden ? hottest.offsetTop - source.current.clientHeight / 2 : 0;
   }, [found]);
 
-  if (whole === 0) return <Empty>This word has no weight in this selection.</Empty>;
+  if (whole === 0) return <Empty>It has no weight in this selection.</Empty>;
   const shared = { session, whole };
   return (
     <div class="word-details">

@@ -1,6 +1,6 @@
 // Draws the lanes in sight. The work follows the number of pixels, not the number of events.
 import type { CallGraph } from "../../model/call-graph";
-import { KIND_COUNT, KIND_NAMES, largestKind } from "../../model/kinds";
+import { KIND_COUNT, largestKind } from "../../model/kinds";
 import { periodOf } from "../../model/selection";
 import { coverage, type Spans, spanAt, spansWithin } from "../../model/tracks";
 import { KIND_COLOURS, mix, tinted } from "../palette";
@@ -72,7 +72,7 @@ function drawSpans(pen: Pen, scene: Scene, lane: Lane, first: number, last: numb
       drawBox(pen, box, fillOf(session, kind[head], symbol), () => session.nameOf(symbol));
     } else {
       const named = lane.track.type === "thread";
-      drawBox(pen, box, KIND_COLOURS[kind[head]], () => (named ? KIND_NAMES[kind[head]] : ""));
+      drawBox(pen, box, KIND_COLOURS[kind[head]], () => (named ? session.terms.kinds[kind[head]] : ""));
     }
   }
 }

@@ -1,7 +1,6 @@
 // What is known of the chosen sample or GPU operation.
 import type { JSX } from "preact";
 import { type Events, FrameFlag, GpuKind } from "../../format/profile";
-import { KIND_NAMES } from "../../model/kinds";
 import { labelChain, threadName } from "../../model/selection";
 import { type Fact, Facts, SymbolName } from "../parts/small";
 import { chooseRange, chooseWord, type Session } from "../session";
@@ -135,7 +134,7 @@ export function EventPanel({
               symbol={recording.operationSymbol[gpuRecords.operation[row]]}
             />
           ) : (
-            `Sample · ${KIND_NAMES[recording.sites.kind[recording.sampleSite[row]]]}`
+            `Sample · ${session.terms.kinds[recording.sites.kind[recording.sampleSite[row]]]}`
           )}
         </h2>
         <button

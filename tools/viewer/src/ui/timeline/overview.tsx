@@ -1,7 +1,7 @@
 // The whole recording in one strip, above every view. Dragging over it chooses a range.
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { KIND_COUNT } from "../../model/kinds";
+import { KIND_COUNT, Kind } from "../../model/kinds";
 import { activityOverTime } from "../../model/tracks";
 import { freshPen, pointIn, useSize } from "../parts/canvas";
 import { chooseRange, type Session } from "../session";
@@ -9,6 +9,21 @@ import { AXIS_HEIGHT, columnTotal, drawAxis, drawColumns, Scale, useRangeDrag } 
 
 const COLUMN_WIDTH = 3;
 const GPU_BAND = 11;
+
+/** The busiest column fills the band. Waiting takes what is left, however many threads sleep. */
+function scaledToWork(threads: Float32Array): { shares: Float32Array; full: number } {
+  const waiting = (column: number): number => column * KIND_COUNT + Kind.Waiting;
+  const work = Array.from(
+    { length: threads.length / KIND_COUNT },
+    (_, column) => columnTotal(threads, column) - threads[waiting(column)],
+  );
+  const full = Math.max(1, ...work);
+  const shares = threads.slice();
+  work.forEach((amount, column) => {
+    shares[waiting(column)] = Math.min(shares[waiting(column)], full - amount);
+  });
+  return { shares, full };
+}
 
 export function Overview({ session }: { session: Session }): JSX.Element {
   const { recording, profile, surface, selection } = session;
@@ -36,12 +51,9 @@ export function Overview({ session }: { session: Session }): JSX.Element {
     if (!pen) return;
     drawAxis(pen, scale, size, surface);
     const gpuBand = profile.gpuRecords.time.length > 0 ? GPU_BAND : 0;
-    let full = 1;
-    for (let column = 0; column < threads.length / KIND_COUNT; column++) {
-      full = Math.max(full, columnTotal(threads, column));
-    }
+    const { shares, full } = scaledToWork(threads);
     const height = size.height - AXIS_HEIGHT - gpuBand;
-    drawColumns(pen, threads, { top: AXIS_HEIGHT, height, columnWidth: COLUMN_WIDTH, full });
+    drawColumns(pen, shares, { top: AXIS_HEIGHT, height, columnWidth: COLUMN_WIDTH, full });
     drawColumns(pen, gpu, {
       top: size.height - gpuBand + 2,
       height: gpuBand - 2,

@@ -1,7 +1,6 @@
 // The timeline shows the chosen range, so zooming it filters every other view.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { KIND_NAMES } from "../../model/kinds";
 import { spanAt, spansWithin, tracksOf } from "../../model/tracks";
 import { clamp } from "../../util/numbers";
 import { freshPen, type Point, pointIn, useSize } from "../parts/canvas";
@@ -71,7 +70,7 @@ function describeSpot(session: Session, { lane, index }: Spot, y: number): Compo
       <SymbolName session={session} symbol={graph.pathSymbol[path]} />
       <Facts
         facts={[
-          !onGpu && ["Kind", KIND_NAMES[kind[index]]],
+          !onGpu && ["Kind", session.terms.kinds[kind[index]]],
           [onGpu ? "Duration" : "Sample of", duration(end[index] - start[index])],
           ["Start", instant(start[index], 1000)],
         ]}
@@ -281,7 +280,7 @@ export function TimelineView({ session }: { session: Session }): JSX.Element {
   const kinds = useMemo(() => {
     const present: number[] = [];
     for (const kind of recording.sites.kind.subarray(1)) present[kind] = 1;
-    return kindShares(present);
+    return present;
   }, [recording]);
   const event = eventOf(session);
   if (lanes.length === 0) return <Empty>Nothing was recorded in this selection.</Empty>;
@@ -290,7 +289,7 @@ export function TimelineView({ session }: { session: Session }): JSX.Element {
       <section class="card table">
         <div class="controls">
           <span class="faint">Drag to zoom · click a kernel or a sample · W S zoom · A D pan</span>
-          <Legend items={kinds} />
+          <Legend items={kindShares(session, kinds)} />
         </div>
         <Tracks session={session} lanes={lanes} open={open} event={event} />
       </section>

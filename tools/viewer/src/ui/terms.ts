@@ -1,0 +1,26 @@
+// What things are called. A program in another language has neither words nor the VM.
+import { FunctionKind, type Profile } from "../format/profile";
+import { KIND_NAMES } from "../model/kinds";
+
+export interface Terms {
+  isFactor: boolean;
+  /** By Kind. */
+  kinds: string[];
+  word: string;
+  heading: string;
+}
+
+const FACTOR: Terms = { isFactor: true, kinds: KIND_NAMES, word: "word", heading: "Word" };
+const OTHER: Terms = {
+  isFactor: false,
+  kinds: ["Program", ...KIND_NAMES.slice(1)],
+  word: "function",
+  heading: "Function",
+};
+
+export function termsOf({ functions }: Profile): Terms {
+  const has = (wanted: number): boolean =>
+    functions.some(({ kind }, id) => id > 0 && kind === wanted);
+  const other = !has(FunctionKind.Word) && (has(FunctionKind.Native) || has(FunctionKind.Script));
+  return other ? OTHER : FACTOR;
+}
