@@ -23,10 +23,7 @@ const TIME_UNITS: Units = [
   ["ms", 1e6],
   ["s", 1e9],
 ];
-const BYTE_UNITS: Units = ["B", "kB", "MB", "GB", "TB"].map((name, power) => [
-  name,
-  1000 ** power,
-]);
+const BYTE_UNITS: Units = ["B", "kB", "MB", "GB", "TB"].map((name, power) => [name, 1000 ** power]);
 
 function unitFor(value: number, units: Units): Units[number] {
   const fitting = units.filter(([, size]) => Math.abs(value) >= 0.9995 * size);

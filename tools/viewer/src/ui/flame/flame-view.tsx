@@ -63,7 +63,9 @@ function FlameLegend({ session, weights }: { session: Session; weights: Weights 
     return <Legend items={[...frames, { name: "Classes", colour: CLASS_COLOUR }]} />;
   }
   return (
-    <Legend items={[...(hasKinds(weights.metric) ? [] : frames), ...kindShares(session, weights.kinds)]} />
+    <Legend
+      items={[...(hasKinds(weights.metric) ? [] : frames), ...kindShares(session, weights.kinds)]}
+    />
   );
 }
 

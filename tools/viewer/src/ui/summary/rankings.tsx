@@ -57,7 +57,12 @@ function GpuWork(props: Props): JSX.Element {
         <Launches {...props} subject="Kernel or copy" time={self.weight} launches={self.count} />
       </Topic>
       <Topic title={`Launching ${props.session.terms.word}s`} note="GPU time">
-        <Launches {...props} subject={props.session.terms.heading} time={charged.time} launches={charged.count} />
+        <Launches
+          {...props}
+          subject={props.session.terms.heading}
+          time={charged.time}
+          launches={charged.count}
+        />
       </Topic>
     </>
   );

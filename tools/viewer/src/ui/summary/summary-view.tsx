@@ -60,11 +60,13 @@ function WhereTimeWent({ session }: { session: Session }): JSX.Element {
   const { kinds, total } = session.weights(metric);
   const lastOfFactor = metric === "wall" ? Kind.Waiting : Kind.ForeignThread;
   const always = session.terms.isFactor ? lastOfFactor : Kind.Vm;
-  const shares = session.terms.kinds.map((name, kind) => ({
-    name,
-    colour: KIND_COLOURS[kind],
-    value: kinds[kind],
-  })).filter(({ value }, kind) => kind <= always || value > 0);
+  const shares = session.terms.kinds
+    .map((name, kind) => ({
+      name,
+      colour: KIND_COLOURS[kind],
+      value: kinds[kind],
+    }))
+    .filter(({ value }, kind) => kind <= always || value > 0);
   return (
     <Topic title="Where the time went" note={`${duration(total)} over all threads`}>
       <Split shares={shares} />

@@ -72,7 +72,9 @@ function drawSpans(pen: Pen, scene: Scene, lane: Lane, first: number, last: numb
       drawBox(pen, box, fillOf(session, kind[head], symbol), () => session.nameOf(symbol));
     } else {
       const named = lane.track.type === "thread";
-      drawBox(pen, box, KIND_COLOURS[kind[head]], () => (named ? session.terms.kinds[kind[head]] : ""));
+      drawBox(pen, box, KIND_COLOURS[kind[head]], () =>
+        named ? session.terms.kinds[kind[head]] : "",
+      );
     }
   }
 }
