@@ -3,6 +3,7 @@
 
 #include "vm/jit/integer_operations.hpp"
 #include "vm/jit/intrinsics.hpp"
+#include "vm/jit/wrapping.hpp"
 #include "vm/objects/numbers.hpp"
 #include "vm/objects/vocabulary.hpp"
 
@@ -77,9 +78,10 @@ bool compile_arithmetic(Builder& builder, Word*) {
   } else if (kOperation == Sse::kDiv) {
     return compile_fixnum_divide(builder, Division::kExact);
   } else if (kOperation == Sse::kMul) {
-    compile_fixnum_multiply(builder, true);
+    compile_fixnum_multiply(builder, !only_low_bits_matter(builder.context));
   } else {
-    compile_fixnum_alu(builder, kOperation == Sse::kAdd ? Alu::kAdd : Alu::kSub, true);
+    compile_fixnum_alu(builder, kOperation == Sse::kAdd ? Alu::kAdd : Alu::kSub,
+                       !only_low_bits_matter(builder.context));
   }
   return true;
 }
@@ -118,6 +120,13 @@ bool compile_bitwise(Builder& builder, Word*) {
 template <Division kWanted>
 bool compile_division(Builder& builder, Word*) {
   return learn_operands(builder) == Operands::kFixnums && compile_fixnum_divide(builder, kWanted);
+}
+
+// The unchecked form takes a count that is not a literal modulo 64.
+bool compile_shift(Builder& builder, Word*) {
+  if (learn_operands(builder) != Operands::kFixnums) return false;
+  bool may_wrap = builder.constant_at() && only_low_bits_matter(builder.context);
+  return compile_fixnum_shift(builder, !may_wrap);
 }
 
 bool compile_fixnum_to_float(Builder& builder, Word*) {
@@ -172,31 +181,27 @@ bool compile_float_function(Builder& builder, Word*) {
   return true;
 }
 
-constexpr Intrinsic kNumberIntrinsics[] = {
-    {"+", compile_arithmetic<Sse::kAdd>},
-    {"-", compile_arithmetic<Sse::kSub>},
-    {"*", compile_arithmetic<Sse::kMul>},
-    {"/", compile_arithmetic<Sse::kDiv>},
-    {"/f", compile_float_quotient},
-    {"/i", compile_division<Division::kQuotient>},
-    {"mod", compile_division<Division::kRemainder>},
-    {"bitand", compile_bitwise<Alu::kAnd>},
-    {"bitor", compile_bitwise<Alu::kOr>},
-    {"bitxor", compile_bitwise<Alu::kXor>},
-    {"shift",
-     [](Builder& builder, Word*) {
-       return learn_operands(builder) == Operands::kFixnums && compile_fixnum_shift(builder, true);
-     }},
-    {"<", compile_comparison<Condition::kLess>},
-    {"<=", compile_comparison<Condition::kLessEqual>},
-    {">", compile_comparison<Condition::kGreater>},
-    {">=", compile_comparison<Condition::kGreaterEqual>},
-    {"number=", compile_comparison<Condition::kEqual>},
-    {"fixnum>float", compile_fixnum_to_float},
-    {"float>fixnum", compile_float_to_fixnum},
-    {"float>integer", compile_float_to_integer},
-    {"float-sqrt", compile_float_function<true>},
-    {"float-abs", compile_float_function<false>}};
+constexpr Intrinsic kNumberIntrinsics[] = {{"+", compile_arithmetic<Sse::kAdd>},
+                                           {"-", compile_arithmetic<Sse::kSub>},
+                                           {"*", compile_arithmetic<Sse::kMul>},
+                                           {"/", compile_arithmetic<Sse::kDiv>},
+                                           {"/f", compile_float_quotient},
+                                           {"/i", compile_division<Division::kQuotient>},
+                                           {"mod", compile_division<Division::kRemainder>},
+                                           {"bitand", compile_bitwise<Alu::kAnd>},
+                                           {"bitor", compile_bitwise<Alu::kOr>},
+                                           {"bitxor", compile_bitwise<Alu::kXor>},
+                                           {"shift", compile_shift},
+                                           {"<", compile_comparison<Condition::kLess>},
+                                           {"<=", compile_comparison<Condition::kLessEqual>},
+                                           {">", compile_comparison<Condition::kGreater>},
+                                           {">=", compile_comparison<Condition::kGreaterEqual>},
+                                           {"number=", compile_comparison<Condition::kEqual>},
+                                           {"fixnum>float", compile_fixnum_to_float},
+                                           {"float>fixnum", compile_float_to_fixnum},
+                                           {"float>integer", compile_float_to_integer},
+                                           {"float-sqrt", compile_float_function<true>},
+                                           {"float-abs", compile_float_function<false>}};
 
 }  // namespace
 

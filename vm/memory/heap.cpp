@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <cmath>
 #include <cstdlib>
@@ -126,7 +127,7 @@ void run_finalizers() {
   for (const PendingFinalizer& finalizer : dead) finalizer.function(finalizer.argument);
 }
 
-void collect(bool major) {
+void collect(bool major, size_t least_nursery_size = 0) {
   Spaces& heap = spaces();
   int saved_errno = errno;
   {
@@ -141,6 +142,7 @@ void collect(bool major) {
     }
     // What starting up leaves behind says nothing about the program.
     if (heap.statistics.minor_collections > 0) resize_nursery(heap.old_size() - before + roots);
+    heap.nursery_size = std::max(heap.nursery_size, least_nursery_size);
     restart_nursery();
     ++heap.statistics.minor_collections;
     constexpr uint64_t kStressMajorPeriod = 2048;
@@ -175,7 +177,7 @@ char* allocate_large(size_t bytes) {
 char* allocate_small(size_t bytes) {
   Machine& state = machine();
   if (state.allocation + bytes > spaces().gap_end) {
-    move_allocation_to_gap(spaces().gap_end, kLargeObjectSize);
+    move_allocation_to_gap(spaces().gap_end, bytes);
   }
   char* object = state.allocation;
   state.allocation += bytes;
@@ -276,9 +278,14 @@ void collect_minor() { collect(false); }
 void collect_major() { collect(true); }
 
 void make_room(size_t bytes) {
-  if (bytes >= kLargeObjectSize && spaces().old_size() + bytes > spaces().major_threshold) {
+  Spaces& heap = spaces();
+  if (bytes >= kLargeObjectSize) {
+    if (heap.old_size() + bytes <= heap.major_threshold) return;
     collect(true);
-    spaces().major_threshold = std::min(spaces().major_threshold + bytes, spaces().limit);
+    heap.major_threshold = std::min(heap.major_threshold + bytes, heap.limit);
+  } else if (bytes > kSmallestNursery / 16 && machine().allocation + bytes > heap.nursery_end) {
+    // An object that overran the nursery would be promoted at once, however soon it dies.
+    collect(false, std::min(std::bit_ceil(8 * bytes), kLargestNursery));
   }
 }
 

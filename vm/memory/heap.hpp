@@ -32,7 +32,8 @@ inline bool in_nursery(const void* address) {
 
 // Never collects. The caller fills every field, with `initialize` unless the object is small.
 Header* allocate(TypeId type, size_t bytes);
-constexpr size_t kLargeObjectSize = size_t{256} << 10;
+// These are born in the old space.
+constexpr size_t kLargeObjectSize = 4 * kMegabyte;
 
 void remember_slot(Value* place);
 // For compiled code, when the remembered set reaches its limit.

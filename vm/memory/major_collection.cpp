@@ -1,5 +1,6 @@
 // Marks the old space in a bitmap with a bit for every 16 live bytes, then slides it down. An
 // object's new address is its block's new address plus the live bytes before it in the block.
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <unordered_map>
@@ -60,6 +61,14 @@ class LiveMap {
       next = pinned[block] ? (block + 1) * kBlockGranules : next + std::popcount(marks_[block]);
     }
     return reinterpret_cast<char*>(base_ + next * kObjectAlignment);
+  }
+
+  // All that follows the first gap. What survived the last collection mostly lies before it.
+  Region moving_part() const {
+    size_t block =
+        std::ranges::find_if(marks_, [](uint64_t bits) { return ~bits != 0; }) - marks_.begin();
+    size_t first = block * kBlockGranules;
+    return {base_ + first * kObjectAlignment, (granules_ - first) * kObjectAlignment};
   }
 
   uint64_t moved(uint64_t address) const {
@@ -139,8 +148,8 @@ void compact_old_space() {
   LiveMap live;
   char* new_top = live.plan_moves();
 
-  auto update = [&](Value& place) {
-    if (heap.is_old(place)) place.bits = live.moved(place.bits);
+  auto update = [&live, moving = live.moving_part()](Value& place) {
+    if (!place.is_fixnum() && moving.contains(place.bits)) place.bits = live.moved(place.bits);
   };
   // The remembered set is built again, since its slots move.
   machine().remembered_top = heap.remembered.begin_as<Value*>();

@@ -108,6 +108,8 @@ void append_utf8(std::string& text, uint32_t character) {
 
 std::string to_utf8(Value string) {
   auto* object = string.as<String>();
+  std::string_view bytes(reinterpret_cast<const char*>(object->bytes()), object->size());
+  if (object->wide.is_false() && is_ascii(bytes)) return std::string(bytes);
   std::string text;
   text.reserve(object->size());
   for (size_t i = 0; i < object->size(); ++i) append_utf8(text, object->at(i));

@@ -158,17 +158,27 @@ Value quick_fixnum_to_text(const Value* inputs) {
   return Value::of(string, kString);
 }
 
-Value quick_text_to_fixnum(const Value* inputs) {
-  constexpr size_t kMostDigits = 17;
+Value quick_float(double value) {
+  auto* box = allocate_if_room<Float>(kFloat, sizeof(Float));
+  if (box == nullptr) return kDeclined;
+  box->value = value;
+  return Value::of(box, kFloat);
+}
+
+// Plain decimal integers and fractions.
+Value quick_text_to_number(const Value* inputs) {
   const auto* text = reinterpret_cast<const char*>(plain_bytes(inputs[0]));
-  if (text == nullptr || inputs[0].tag() != kString || inputs[1] != Value::fixnum(10) ||
-      count_in(inputs[0]) > kMostDigits) {
+  if (text == nullptr || inputs[0].tag() != kString || inputs[1] != Value::fixnum(10))
     return kDeclined;
-  }
-  int64_t number = 0;
-  auto [end, error] = std::from_chars(text, text + count_in(inputs[0]), number);
-  return error == std::errc{} && end == text + count_in(inputs[0]) ? Value::fixnum(number)
-                                                                   : kDeclined;
+  const char* end = text + count_in(inputs[0]);
+  int64_t integer = 0;
+  auto whole = std::from_chars(text, end, integer);
+  if (whole.ec != std::errc{} || !fits_fixnum(integer)) return kDeclined;
+  if (whole.ptr == end) return Value::fixnum(integer);
+  if (*whole.ptr != '.') return kDeclined;
+  double real = 0;
+  auto fraction = std::from_chars(text, end, real);
+  return fraction.ec == std::errc{} && fraction.ptr == end ? quick_float(real) : kDeclined;
 }
 
 // False unless it is an integer of at most kBits bits.
@@ -267,7 +277,7 @@ constexpr QuickPrimitive kQuickPrimitives[] = {
     {"(bytes-compare)", quick_compare, kFixnum},
     {"(bytes-hash)", quick_hash, kFixnum},
     {"(integer>string)", quick_fixnum_to_text, kString},
-    {"(string>number)", quick_text_to_fixnum},
+    {"(string>number)", quick_text_to_number},
     {"integer+", quick_integers<std::plus<>>},
     {"integer-", quick_integers<std::minus<>>},
     {"integer*", quick_product},

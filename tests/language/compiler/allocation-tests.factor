@@ -61,6 +61,9 @@ STRUCT: body { mass double } { steps int } ;
     body <struct> swap [ [ 0.5 + ] change-mass [ 1 + ] change-steps ] times mass>> ;
 { t } [ [ fields ] steady? ] unit-test
 
+: masked-products ( n -- x ) 1 swap [ 1103515245 * 12345 + 0x7fffffff bitand ] times ;
+{ t } [ [ masked-products ] steady? ] unit-test
+
 LIBRARY: libm
 FUNCTION: double fmax ( double a, double b )
 : c-calls ( n -- x ) 0.0 swap [ >float fmax ] each-integer ;

@@ -1,6 +1,6 @@
 ! The compiler has special code for literal operands. Each result must be the one for the same
 ! operands as variables, and the one that the laws of division and shifting give.
-USING: arrays combinators kernel layouts math math.functions math.order quotations ranges sequences
+USING: arrays combinators continuations kernel layouts math math.bitwise quotations sequences
 sequences.product tools.test words ;
 IN: compiler.arithmetic-tests
 
@@ -49,3 +49,17 @@ CONSTANT: divisors { 1 -1 2 3 4 7 -8 10 16 1000003 134217728 4294967296 57646075
 
 { "abcdefghi" } [ { 40 -3 7 0 1000 8 9 2 41 } [ name-of ] map concat ] unit-test
 { "--------" } [ { -4 1 39 1001 7.0 "7" f 18446744073709551616 } [ name-of ] map concat ] unit-test
+
+! Where a mask follows, a product may wrap. Running one step at a time hides the mask.
+:: stepwise ( x code -- y ) x 1array code [ 1array >quotation with-datastack ] each first ;
+
+:: wraps-rightly? ( code -- ? ) edges [ [ code call( x -- y ) ] [ code stepwise ] bi = ] all? ;
+
+{ { } } [
+    {
+        [ 1103515245 * 12345 + 0x7fffffff bitand ] [ 0xcc9e2d51 * 32 bits ] [ dup * 59 bits ]
+        [ dup * 60 bits ] [ dup * -256 bitand ] [ dup 45 shift bitxor 40 bits ] [ 70 shift 8 bits ]
+        [ dup dup * - >fixnum ] [ dup + 3 * 1 - 255 bitand ] [ 0.5 swap dup * + >fixnum ]
+        [ dup * 7 /i 255 bitand ] [ dup * 255 bitor ]
+    } [ wraps-rightly? ] reject
+] unit-test

@@ -9,7 +9,7 @@ IN: compiler.collector-tests
 :: fill ( seq -- seq ) seq length [ [ young ] keep seq set-nth ] each-integer seq ;
 
 { t } [ 100 f <array> gc fill collect intact? ] unit-test
-{ t } [ 50,000 f <array> dup 100 head-slice fill drop collect 100 head intact? ] unit-test
+{ t } [ 600,000 f <array> dup 100 head-slice fill drop collect 100 head intact? ] unit-test
 { t } [ 100 f <array> gc 100 f <array> fill 0 pick copy collect intact? ] unit-test
 { t } [ V{ } clone gc 100 [ young over push ] each-integer collect intact? ] unit-test
 

@@ -45,6 +45,6 @@ M: ratio >fraction [ numerator>> ] [ denominator>> ] bi ; inline
 M: ratio >integer >fraction /i ;
 M: ratio >fixnum >integer >fixnum ;
 M: ratio >bignum >integer >bignum ;
-M: ratio >float >fraction integer/f ;
+M: ratio >float >fraction /f ; inline
 M: ratio hashcode* nip >fraction [ hashcode ] bi@ mix-hash ;
 M: ratio equal? over ratio? [ 2>fraction = [ = ] dip and ] [ 2drop f ] if ;
