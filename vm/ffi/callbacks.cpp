@@ -29,8 +29,8 @@ void answer_callback(ffi_cif* interface, void* result, void** arguments, void* i
                stderr);
     return;
   }
-  call_from_c(find_word("run-callback", find_vocabulary("alien.invoke")),
-              {address_value(id), address_value(arguments), address_value(result)});
+  static Word* const kRunner = find_word("run-callback", find_vocabulary("alien.invoke"));
+  call_from_c(kRunner, {address_value(id), address_value(arguments), address_value(result)});
 }
 
 }  // namespace

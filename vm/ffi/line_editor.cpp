@@ -37,6 +37,8 @@ class LineEditor {
   const char* read(const char* prompt, const char* words) {
     prompt_ = prompt;
     words_ = words;
+    // libedit would show the prompt first, and the terminal would spoil a key typed at once.
+    el_set_(editor_, EL_PREP_TERM, 1);
     int length = 0;
     const char* text = el_gets_(editor_, &length);
     if (!text || length <= 0) return nullptr;

@@ -123,7 +123,11 @@ int32_t decode_utf8(std::string_view text, size_t& position) {
   int more = 1 + static_cast<int>(lead >= 0xe0) + static_cast<int>(lead >= 0xf0);
   int32_t character = lead & (0x3f >> more);
   for (int i = 0; i < more; ++i) {
-    if (position == text.size() || (text[position] & 0xc0) != 0x80) return -1;
+    if (position == text.size()) return -1;
+    if ((text[position] & 0xc0) != 0x80) {
+      if (static_cast<uint8_t>(text[position]) >= 0xf8) ++position;  // It can start nothing either.
+      return -1;
+    }
     character = character << 6 | (text[position++] & 0x3f);
   }
   constexpr int32_t kSmallest[] = {0, 0x80, 0x800, 0x10000};

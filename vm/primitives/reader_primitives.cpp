@@ -25,25 +25,37 @@ Manifest& pop_manifest() {
   return *manifest;
 }
 
-Parser& running_parser() {
-  if (active_parser() == nullptr) fail("This word can be used only while a text is being read");
-  return *active_parser();
-}
+// The parser of the text being read. Outside any, one that finds words as a script does.
+class RunningParser {
+ public:
+  RunningParser() : parser_(active_parser()) {
+    if (parser_ != nullptr) return;
+    static auto* manifest = new Manifest(Manifest::Mode::kAutoUse);
+    static const Constant kNoText = Constant::of(make_lexer("", ""));
+    parser_ = &own_.emplace(kNoText.value(), *manifest);
+  }
+
+  Parser* operator->() const { return parser_; }
+
+ private:
+  std::optional<Parser> own_;
+  Parser* parser_;
+};
 
 // The running parser, reading from the lexer on top of the stack for a while.
 class ParserOnLexer {
  public:
-  ParserOnLexer() : parser_(running_parser()), outer_(parser_.lexer.tuple()) {
-    parser_.lexer.replace(pop_typed(kLexer, "a lexer"));
+  ParserOnLexer() : outer_(parser_->lexer.tuple()) {
+    parser_->lexer.replace(pop_typed(kLexer, "a lexer"));
   }
-  ~ParserOnLexer() { parser_.lexer.replace(outer_.get()); }
+  ~ParserOnLexer() { parser_->lexer.replace(outer_.get()); }
   ParserOnLexer(const ParserOnLexer&) = delete;
   ParserOnLexer& operator=(const ParserOnLexer&) = delete;
 
-  Parser* operator->() const { return &parser_; }
+  Parser* operator->() const { return parser_.operator->(); }
 
  private:
-  Parser& parser_;
+  RunningParser parser_;
   Root outer_;
 };
 
@@ -93,7 +105,7 @@ void parse_elements() {
 void run_syntax() {
   Word* word = pop_word();
   Accumulator code(pop());
-  running_parser().run_parsing_word(word, code);
+  RunningParser()->run_parsing_word(word, code);
   push(code.vector());
 }
 
@@ -125,10 +137,10 @@ constexpr Primitive kReaderPrimitives[] = {
      [] {
        push(active_parser() != nullptr ? Value::fixnum(active_parser()->manifest.id()) : Value{});
      }},
-    {"(search)", [] { push_word(running_parser().manifest.search(pop_text())); }},
-    {"(parse-datum)", [] { push(running_parser().parse_datum(pop_text())); }},
-    {"(use-vocab)", [] { running_parser().manifest.use(require_vocabulary(pop_text())); }},
-    {"(create-word-in)", [] { push_word(running_parser().create_word(pop_text())); }},
+    {"(search)", [] { push(RunningParser()->search(pop_text())); }},
+    {"(parse-datum)", [] { push(RunningParser()->parse_datum(pop_text())); }},
+    {"(use-vocab)", [] { RunningParser()->manifest.use(require_vocabulary(pop_text())); }},
+    {"(create-word-in)", [] { push_word(RunningParser()->create_word(pop_text())); }},
     {"(last-word)", [] { push_word(last_defined_word()); }},
     {"(set-last-word)", [] { last_defined_word() = pop_word(); }},
     {"(scan-object)", [] { push(ParserOnLexer()->scan_object()); }},

@@ -52,6 +52,7 @@ Value constructor_effect(const Word* owner, bool throws) {
 
 void parse_error_class(Parser& parser, Accumulator&) {
   Word* word = parse_tuple_class(parser);
+  parser.claim_definition(word);
   Value code =
       make_quotation({literal(word), CORE_WORD("boa")->value(), CORE_WORD("throw")->value()});
   define_compound(word, code, constructor_effect(word, true));

@@ -82,9 +82,10 @@ Vocabulary* require_vocabulary(std::string_view name) {
     if (name.ends_with(kPrivate)) {
       std::string_view base = name.substr(0, name.size() - kPrivate.size());
       if (known == nullptr || library_file(vocabulary_file_path(base))) require_vocabulary(base);
-    } else if ((known == nullptr || failed_vocabularies().contains(name)) &&
-               !read_from_roots(name)) {
-      throw_error("no-vocab", {make_string(name)});
+    } else if (known == nullptr || failed_vocabularies().contains(name)) {
+      if (!read_from_roots(name)) throw_error("no-vocab", {make_string(name)});
+    } else if (!known->is_core && !read_from_roots(name)) {
+      known->state = Vocabulary::State::kRead;  // IN: made it, and it has no file.
     }
   }
   return ensure_vocabulary(name);

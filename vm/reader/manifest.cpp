@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "vm/objects/sequences.hpp"
+#include "vm/objects/tuples.hpp"
 #include "vm/reader/library.hpp"
 #include "vm/reader/loader.hpp"
 #include "vm/runtime/errors.hpp"
@@ -36,6 +37,24 @@ size_t edit_distance(std::string_view a, std::string_view b) {
     }
   }
   return cost[a.size()][b.size()];
+}
+
+std::string_view slot_of_accessor(std::string_view name) {
+  constexpr std::string_view kChanger = "change-";
+  if (name.ends_with(">>") || name.ends_with("<<")) return name.substr(0, name.size() - 2);
+  if (name.starts_with(">>")) return name.substr(2);
+  return name.starts_with(kChanger) ? name.substr(kChanger.size()) : std::string_view();
+}
+
+// Factor starts with the accessors of hundreds of classes, so programs use the common ones before
+// any class of their own has such a slot.
+bool define_common_accessors(std::string_view word_name) {
+  std::string_view slot_name = slot_of_accessor(word_name);
+  if (slot_name.empty()) return false;
+  std::vector<std::string_view> common = split_words(library_file("slot-names.txt").value_or(""));
+  if (std::ranges::find(common, slot_name) == common.end()) return false;
+  define_accessors(slot_name);
+  return true;
 }
 
 bool is_public(const Word* word) {
@@ -174,6 +193,9 @@ std::string Manifest::hint_for(std::string_view name) const {
 Word* Manifest::resolve(std::string_view name) {
   if (Word* word = search(name)) return word;
   if (mode_ == Mode::kCore) return core_word(name);
+  if (define_common_accessors(name)) {
+    if (Word* word = search(name)) return word;
+  }
   if (mode_ == Mode::kAutoUse) {
     if (Word* word = auto_use(name)) return word;
   }

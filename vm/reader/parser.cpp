@@ -243,9 +243,14 @@ Word* Parser::find_string_prefix(std::string_view token) {
   return word;
 }
 
+Value Parser::search(std::string_view name) const {
+  if (Value local = find_local(name); !local.is_false()) return local;
+  const Word* word = manifest.search(name);
+  return word != nullptr ? word->value() : Value{};
+}
+
 Value Parser::parse_datum(std::string_view token) {
-  if (Value local = find_local(token); !local.is_false()) return local;
-  if (Word* word = manifest.search(token)) return word->value();
+  if (Value found = search(token); !found.is_false()) return found;
   if (Value number = parse_number(token, 10); !number.is_false()) return number;
   if (Word* word = find_string_prefix(token)) return word->value();
   return manifest.resolve(token)->value();
@@ -345,8 +350,12 @@ Word* Parser::scan_new_word() { return create_word(lexer.expect_token("a word's 
 
 Word* Parser::scan_new_definition() {
   Word* word = scan_new_word();
-  if (!defined_.insert(word).second) throw_error("redefine-error", {word->value()});
+  claim_definition(word);
   return word;
+}
+
+void Parser::claim_definition(const Word* word) {
+  if (!defined_.insert(word).second) throw_error("redefine-error", {word->value()});
 }
 
 }  // namespace cofactor::vm

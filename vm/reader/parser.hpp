@@ -59,6 +59,8 @@ class Parser {
 
   Value parse_effect();
   Value scan_effect();
+  // A local or a word of the search path, or f.
+  Value search(std::string_view name) const;
   Value parse_datum(std::string_view token);
   Value scan_object();
   Word* scan_word();
@@ -71,6 +73,7 @@ class Parser {
   Word* scan_new_word();
   // For a word that this text must not have defined already.
   Word* scan_new_definition();
+  void claim_definition(const Word* word);
   void begin_definition(Word* word);
 
   void run_parsing_word(Word* word, Accumulator& code);

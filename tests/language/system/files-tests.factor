@@ -7,7 +7,7 @@ IN: files.tests
 { "a/c" "/c" "a/b" "../x" }
 [ "a/b" "../c" append-path "/" "c" append-path "a" "./b" append-path ".." "x" append-path
     ] unit-test
-{ "./" "a/" "b" } [ "a" parent-directory "a/b/" parent-directory "a/b/" file-name ] unit-test
+{ "." "a/" "b" } [ "a" parent-directory "a/b/" parent-directory "a/b/" file-name ] unit-test
 { "/a/c" "../b" "." }
 [ "/../a/./b/../c" canonicalize-path "a/../../b" canonicalize-path "a/.." canonicalize-path
     ] unit-test

@@ -4,9 +4,14 @@ ERROR: not-an-instance obj class ;
 
 PREDICATE: class < word (class-kind) >boolean ;
 
-PREDICATE: predicate < word
-    dup name>> "?" tail? [ [ name>> but-last ] [ vocabulary>> ] bi lookup-word class? ] [ drop f ]
-    if ;
+<PRIVATE
+
+: predicated-class ( word -- class/f )
+    [ name>> "?" ?tail ] [ vocabulary>> ] bi and lookup-word dup class? [ drop f ] unless ;
+
+PRIVATE>
+
+PREDICATE: predicate < word predicated-class >boolean ;
 
 : check-instance ( obj class -- obj ) 2dup instance? [ drop ] [ not-an-instance ] if ; inline
 : superclass-of ( class -- super ) dup class? [ (superclass) ] [ drop f ] if ;

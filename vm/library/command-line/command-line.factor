@@ -52,6 +52,7 @@ PRIVATE>
 
 : (main) ( -- * )
     linux \ os set-global
+    T{ continuation } error-continuation set-global
     x86.64 \ cpu set-global
     open-standard-streams
     [ (arguments) run-command-line 0 exit ] [ exit-with-error ] recover ;

@@ -4,6 +4,11 @@ SYMBOLS: error error-continuation restarts ;
 
 TUPLE: continuation snapshot ;
 
+SLOT: call
+
+! The one in error-continuation has no snapshot. It stands for the latest throw.
+M: continuation call>> snapshot>> [ (error-callstack) ] unless* ;
+
 :: ifcc ( capture restore -- obj ) (capture) restore [ continuation boa capture call ] if ; inline
 : callcc0 ( quot -- ) [ drop ] ifcc ; inline
 : callcc1 ( quot -- obj ) [ ] ifcc ; inline

@@ -16,7 +16,13 @@ ERROR: already-disposed disposable ;
 GENERIC: dispose* ( disposable -- )
 GENERIC: dispose ( disposable -- )
 
-M: object dispose [ t >>disposed dispose* ] unless-disposed ;
+<PRIVATE
+
+: plain-stream? ( obj -- ? ) [ input-stream? ] [ output-stream? ] [ disposable? not ] tri -rot or and ;
+
+PRIVATE>
+
+M: object dispose dup plain-stream? [ drop ] [ [ t >>disposed dispose* ] unless-disposed ] if ;
 
 M: f dispose drop ;
 

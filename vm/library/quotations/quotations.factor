@@ -16,6 +16,9 @@ M: wrapper literalize <wrapper> ;
 ! Code is compiled when it is first reached.
 : jit-compile ( quot -- ) quotation check-instance drop ;
 
+SLOT: array
+
+M: quotation array>> (quotation>array) clone ;
 M: quotation length (quotation>array) length ;
 M: quotation nth-unsafe (quotation>array) nth-unsafe ;
 M: quotation storage (quotation>array) ;

@@ -1,6 +1,6 @@
 ! Green threads. Cell 1 holds the running thread, cell 2 its id and cell 3 its profiler label.
-USING: accessors arrays assocs combinators continuations heaps io io.descriptors kernel math
-math.order namespaces primitives sequences system vocabs ;
+USING: accessors arrays assocs classes combinators continuations heaps io io.descriptors kernel math
+math.order namespaces primitives quotations sequences system vocabs ;
 IN: threads
 
 ! A waiting thread has a snapshot, unless it has not started. value is what it wakes with, and
@@ -198,6 +198,7 @@ M: object sleep >nanoseconds nano-count + sleep-until ;
 : interrupt ( thread -- ) dup state>> [ resume ] [ drop ] if ;
 
 : new-thread ( quot name class -- thread )
+    [ callable check-instance ] 2dip
     new swap >>name swap >>quot
     the-scheduler [ 1 + dup ] change-last-id drop >>id
     0 (cell) >>names 3 (cell) >>label ; inline

@@ -1,10 +1,15 @@
 USING: accessors assocs kernel math.order primitives sequences sorting splitting strings words ;
 IN: vocabs
 
-! A vocabulary is known by its name, so two of these with one name are equal.
 TUPLE: vocab name ;
 
-C: <vocab> vocab
+<PRIVATE
+
+CONSTANT: vocabs-by-name H{ }
+
+PRIVATE>
+
+: <vocab> ( name -- vocab ) vocabs-by-name [ vocab boa ] cache ;
 
 GENERIC: vocab-name ( vocab-spec -- name )
 M: vocab vocab-name name>> ;
@@ -30,6 +35,12 @@ M: f vocab-main ;
 : vocab-words ( vocab-spec -- seq ) dup [ vocab-name (vocab-words) ] when { } or ;
 
 : vocab-words-assoc ( vocab-spec -- assoc ) vocab-words [ [ name>> ] keep ] H{ } map>assoc ;
+
+SLOT: words
+SLOT: main
+
+M: vocab words>> vocab-words-assoc ;
+M: vocab main>> vocab-main ;
 
 : loaded-vocab-names ( -- seq ) (vocab-names) sort ;
 

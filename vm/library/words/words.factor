@@ -5,11 +5,13 @@ ERROR: not-compiled word message ;
 
 SLOT: name
 SLOT: vocabulary
+SLOT: hashcode
 SLOT: def
 SLOT: props
 
 M: word name>> 0 (word-slot) ; inline
 M: word vocabulary>> 1 (word-slot) ; inline
+M: word hashcode>> identity-hashcode ;
 M: word def>> 2 (word-slot) ; inline
 M: word props>> dup 4 (word-slot) [ nip ] [ 0 <hashtable> [ swap 4 (set-word-slot) ] keep ] if* ;
 M: word hashcode* nip identity-hashcode ; inline
@@ -22,6 +24,10 @@ M: word <=> [ [ name>> ] [ vocabulary>> "" or ] bi 2array ] compare ;
 CONSTANT: word-flags
     { "inline" "recursive" "parsing" "delimiter" "final" "foldable" "flushable" "deprecated" }
 
+: predicate-quotation ( class -- quot )
+    dup [ name>> "?" append ] [ vocabulary>> ] bi lookup-word
+    [ nip 1quotation ] [ predicate-def ] if* ;
+
 ! The properties that the VM keeps in its own way.
 :: builtin-prop ( word name -- value )
     {
@@ -33,17 +39,33 @@ CONSTANT: word-flags
         ] }
         { [ name "method-class" = ] [ word (method-owner) drop ] }
         { [ name "method-generic" = ] [ word (method-owner) nip ] }
+        { [ name "class" = ] [ word class? ] }
+        { [ name "members" = ] [ word class-members ] }
+        { [ name "predicate" = ] [ word class? [ word predicate-quotation ] [ f ] if ] }
+        { [ name "predicating" = ] [ word predicated-class ] }
         { [ name "superclass" = ] [ word class? [ word (superclass) ] [ f ] if ] }
         { [ name "slots" = ] [ word tuple-class? [ word own-slots ] [ f ] if ] }
         [ f ]
     } cond ;
+
+:: redefine-keeping-flags ( word quot effect/f -- )
+    word-flags [ word swap (word-flag?) ] filter
+    word quot effect/f (define)
+    [ word swap (set-word-flag) ] each ;
+
+:: set-builtin-prop ( word value name -- )
+    name word-flags member? [ word name (set-word-flag) ] when
+    name "declared-effect" = word (word-kind) { "undefined" "compound" } member? and
+    [ word dup def>> [ ] or value redefine-keeping-flags ] when ;
 
 PRIVATE>
 
 :: word-prop ( word name -- value )
     name word as-word 4 (word-slot) at [ word name builtin-prop ] unless* ;
 
-: set-word-prop ( word value name -- ) rot as-word props>> set-at ;
+:: set-word-prop ( word value name -- )
+    value name word as-word props>> set-at
+    value [ word value name set-builtin-prop ] when ;
 : remove-word-prop ( word name -- ) swap as-word props>> delete-at ;
 
 :: change-word-prop ( ..a word prop quot: ( ..a value -- ..b newvalue ) -- ..b )
@@ -87,9 +109,9 @@ PRIVATE>
 : last-word ( -- word ) (last-word) ;
 : set-last-word ( word -- ) (set-last-word) ;
 
-: define ( word def -- ) as-quotation f (define) ;
-: define-declared ( word def effect -- ) [ as-quotation ] dip (define) ;
-: define-inline ( word def effect -- ) [ define-declared ] keepdd make-inline ;
+: define ( word def -- ) as-quotation f redefine-keeping-flags ;
+: define-declared ( word def effect -- ) [ as-quotation ] dip redefine-keeping-flags ;
+: define-inline ( word def effect -- ) [ [ as-quotation ] dip (define) ] keepdd make-inline ;
 : define-temp ( quot effect -- word ) gensym [ -rot define-declared ] keep ;
 
 : define-syntax ( word quot -- )

@@ -42,9 +42,16 @@ CONSTANT: double-type T{ scalar-type f 8 8 CHAR: d [ ] [ >float ] }
 CONSTANT: bool-type T{ scalar-type f 1 1 CHAR: B [ c-bool> ] [ >c-bool ] }
 CONSTANT: void*-type T{ pointer-type f 8 8 CHAR: l [ address>alien ] [ >address ] [ >place ] }
 
+! The text may lie in an argument of the call, which the next allocation could move.
+: returned-string ( address -- string/f )
+    dup 0 eq? [ drop f ] [
+        "strdup" (c-symbol) "l:l" (c-call)
+        [ address>alien utf8 alien>string ] [ "free" (c-symbol) "l:v" (c-call) ] bi
+    ] if ; inline
+
 : string-type ( encoding -- c-type )
     void*-type clone
-    over '[ address>alien _ alien>string ] >>boxer
+    over utf8 eq? [ [ returned-string ] ] [ over '[ address>alien _ alien>string ] ] if >>boxer
     swap '[ _ string>alien c-ptr>place ] >>argument-unboxer ;
 
 ! By name, so that the class math:float serves as well.

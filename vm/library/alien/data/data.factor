@@ -38,6 +38,8 @@ SYNTAX: c-array{ scan-c-type [ \ } parse-until ] dip >c-array suffix! ;
     dup slice? [ dup seq>> like ] when
     dup [ array? ] [ vector? ] bi or [ >byte-array ] [ dup byte-length memory>byte-array ] if ;
 
+: store-bytes ( bytes offset c-ptr -- ) <displaced-alien> swap dup length copy-memory ;
+
 GENERIC: binary-zero? ( value -- ? )
 M: object binary-zero? drop f ; inline
 M: f binary-zero? drop t ; inline

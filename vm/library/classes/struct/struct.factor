@@ -1,8 +1,8 @@
 ! A struct is a tuple that holds a pointer. Its accessors read and write the memory behind it.
 USING: accessors alien alien.c-types alien.data alien.invoke alien.parser alien.strings arrays
-assocs byte-arrays classes combinators kernel lexer libc math math.order math.parser mirrors
-parser prettyprint.custom primitives quotations sequences sets specialized-arrays strings vocabs
-words ;
+assocs byte-arrays classes classes.tuple combinators kernel lexer libc math math.order math.parser
+mirrors namespaces parser prettyprint.config prettyprint.custom primitives quotations sequences sets
+specialized-arrays strings vocabs words ;
 IN: classes.struct
 
 TUPLE: struct { (underlying) read-only } ;
@@ -83,9 +83,19 @@ MACRO: <struct-boa> ( class -- quot: ( ... -- struct ) )
 : struct>assoc ( struct -- assoc )
     [ class-of struct-slots [ name>> ] map ] [ struct-slot-values ] bi zip ;
 
-M: struct pprint*
-    dup >c-ptr [ [ "S{" ] dip [ class-of ] [ struct>assoc ] bi ] [ [ "S@" ] dip class-of { } ] if
-    "pprint-slots" "prettyprint.backend" library-word execute( opening class slots -- ) ;
+<PRIVATE
+
+: print-with ( opening class values name -- )
+    "prettyprint.backend" library-word execute( opening class values -- ) ;
+
+PRIVATE>
+
+M:: struct pprint* ( obj -- )
+    {
+        { [ obj >c-ptr not ] [ "S@" obj class-of { } "pprint-slots" ] }
+        { [ boa-tuples? get ] [ "S{" obj class-of obj struct-slot-values "pprint-positional" ] }
+        [ "S{" obj class-of obj struct>assoc "pprint-slots" ]
+    } cond print-with ;
 
 <PRIVATE
 
@@ -137,6 +147,11 @@ PRIVATE>
 
 : define-union-struct-class ( class slots -- )
     dup [ 0 [ 0 >>offset type>> heap-size max ] reduce ] [ widest-alignment ] bi define-struct ;
+
+M:: struct-class slots>tuple ( values class -- struct )
+    class <struct> :> result
+    values class struct-slots [ result swap store-field ] 2each
+    result ;
 
 PART: mirror
 

@@ -152,10 +152,15 @@ M:: descriptor-reader stream-read1 ( stream -- byte/f )
     stream position>> n + stream position<<
     bytes ;
 
+! The buffer may be any memory, such as a specialized array.
+: fill-buffer ( bytes at buf -- )
+    dup byte-array? [ copy ]
+    [ "store-bytes" "alien.data" library-word execute( bytes at buf -- ) ] if ;
+
 :: read-buffered-into ( n buf at stream -- count )
     n 0 > [ stream has-input? ] [ f ] if [
         n stream buffered-count min
-        dup stream take-buffered at buf copy
+        dup stream take-buffered at buf fill-buffer
     ] [ 0 ] if ;
 
 M: descriptor-reader stream-read-partial-unsafe 0 swap read-buffered-into ;

@@ -48,7 +48,7 @@ PRIVATE>
 :: parent-directory ( path -- parent )
     path path-string dup root-directory? [
         last-component { "" "." ".." } member? [ path no-parent-directory ] when
-        "./" or
+        "." or
     ] unless ;
 
 : absolute-path? ( path -- ? )
@@ -59,6 +59,7 @@ PRIVATE>
     {
         { [ tail absolute-path? ] [ tail ] }
         { [ tail empty? ] [ head ] }
+        { [ head trim-tail-separators "." = ] [ tail ] }
         { [ tail "." starts-with-component? ] [ head tail rest trim-head-separators append-path ] }
         {
             [ tail ".." starts-with-component? head last-component nip { "." ".." } member? not and
@@ -96,8 +97,15 @@ PRIVATE>
     0 = [ "find" "the current directory" throw-os-error ] when
     0 0 pick index (utf8>string) ;
 
-! Factor's installation has no counterpart here: resources are under the start-up directory.
-: resource-path ( path -- newpath ) "resource-path" get [ cwd ] unless* prepend-path ;
+<PRIVATE
+
+: resource-home ( path -- directory )
+    "root-parent-holding" "vocabs.loader" library-word execute( path -- directory/f )
+    [ cwd ] unless* ;
+
+PRIVATE>
+
+: resource-path ( path -- newpath ) "resource-path" get [ dup resource-home ] unless* prepend-path ;
 
 : site-resource-path ( path -- newpath ) resource-path ;
 

@@ -57,11 +57,9 @@ SYMBOL: passed-count
     got length expected length = [ got expected [ same? call( a b -- ? ) ] 2all? ] [ f ] if
     [ got expected wrong-results ] unless ;
 
-: approximately? ( x y -- ? )
-    -1e-8 "~" "math.functions" library-word execute( x y epsilon -- ? ) ;
+: near? ( x y epsilon -- ? ) "~" "math.functions" library-word execute( x y epsilon -- ? ) ;
 
-: all-approximately? ( u v -- ? )
-    2dup [ length ] same? [ [ approximately? ] 2all? ] [ 2drop f ] if ;
+:: all-near? ( u v epsilon -- ? ) u v [ length ] same? [ u v [ epsilon near? ] 2all? ] [ f ] if ;
 
 :: error-of ( quot -- error )
     [ quot results drop f f ] [ t ] recover [ quot did-not-fail ] unless ;
@@ -71,9 +69,15 @@ SYMBOL: passed-count
 
 : (unit-test) ( expected quot place -- ) [ = ] compare-test ;
 
-: (unit-test~) ( expected quot place -- ) [ approximately? ] compare-test ;
+! The last expected value is the tolerance.
+:: tolerant-test ( expected quot place same? -- )
+    quot [
+        expected >quotation results unclip-last quot swap same? curry compare-results
+    ] place run-test ;
 
-: (unit-test-v~) ( expected quot place -- ) [ all-approximately? ] compare-test ;
+: (unit-test~) ( expected quot place -- ) [ near? ] tolerant-test ;
+
+: (unit-test-v~) ( expected quot place -- ) [ all-near? ] tolerant-test ;
 
 : (long-unit-test) ( expected quot place -- )
     long-unit-tests-enabled? get [ (unit-test) ] [ 3drop ] if ;

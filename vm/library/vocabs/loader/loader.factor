@@ -18,6 +18,11 @@ ERROR: no-main vocab ;
 
 : find-under-roots ( path -- path' ) dup find-root-for [ prepend-path ] when* ;
 
+! Factor's resources lie beside its roots, as in "resource:extra/a/data.txt".
+: root-parent-holding ( path -- directory/f )
+    vocab-roots get [ [ "resource:" head? ] [ root-directory? ] bi or ] reject
+    [ parent-directory ] map [ prepend-path file-exists? ] with find nip ;
+
 : find-vocab-root ( vocab -- root/f ) ".factor" vocab-file find-root-for ;
 
 : vocab-file-path ( vocab suffix -- path/f )

@@ -22,7 +22,8 @@ M: sequence-reader stream-read1
     dup [ i>> ] [ underlying>> ] bi ?nth [ swap [ 1 + ] change-i drop ] [ drop f ] if* ;
 
 M:: sequence-reader stream-read-unsafe ( n buf stream -- count )
-    n stream unread-count min dup stream take 0 buf copy ;
+    n stream unread-count min dup stream take
+    dup string? [ 0 buf copy ] [ 0 buf fill-buffer ] if ;
 
 M:: sequence-reader stream-read-until ( seps stream -- seq sep/f )
     stream unread-count 0 = [ f f ] [
