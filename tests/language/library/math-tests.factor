@@ -31,7 +31,7 @@ IN: library.math-tests
 ! Rounding and signs
 { 2 4 -2 3 } [ 5/2 round-to-even 7/2 round-to-even -5/2 round-to-even 5/2 round-to-odd ] unit-test
 { 3.0 -3.0 2.0 } [ 3.5 round-to-odd -2.5 round-to-odd 2.2 round-to-odd ] unit-test
-{ 0.0 1.23 1200 15 } [ 0.49999999999999994 round 1.234 2 round-to-decimal 1234 -2 round-to-decimal 14 5 round-to-step ] unit-test
+{ 0.0 1.23 1200.0 15 } [ 0.49999999999999994 round 1.234 2 round-to-decimal 1234 -2 round-to-decimal 14 5 round-to-step ] unit-test
 { -3.0 2.0 } [ 3 -0.0 copysign -2.0 1 copysign ] unit-test
 { 5e-324 0.0 } [ 0.0 next-float 5e-324 prev-float ] unit-test
 { 1/4 3/2 } [ 1/2 3/4 gcd nip 1/2 3/4 lcm ] unit-test
@@ -90,7 +90,7 @@ IN: library.math-tests
 { H{ { 97 2 } { 98 1 } } { { 98 1 } { 97 2 } } } [ "aba" [ histogram ] [ sorted-histogram ] bi ] unit-test
 { { 1 3 6 } { 0 1 3 } { 2 4 } } [ { 1 2 3 } [ cum-sum ] [ cum-sum0 ] bi { 1 3 7 } differences ] unit-test
 { -1.0 } [ { 1 2 3 } { 3 2 1 } population-corr ] unit-test
-{ { 3 1 1 4 } } [ { 20 10 10 30 } rank ] unit-test
+{ { 2 0 0 3 } { 3 3/2 3/2 4 } } [ { 20 10 10 30 } [ rank ] [ rank-by-avg ] bi ] unit-test
 
 ! Vectors and matrices
 { { 4 6 } { 1/2 1 } 11 5.0 } [ { 1 2 } { 3 4 } v+ { 1 2 } 2 v/n { 1 2 } { 3 4 } vdot { 3 4 } norm ] unit-test

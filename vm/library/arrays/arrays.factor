@@ -7,13 +7,19 @@ M: array nth dup (length) check-index (array-nth) ; inline
 M: array set-nth dup (length) check-index (set-array-nth) ; inline
 M: array nth-unsafe array-nth ; inline
 M: array set-nth-unsafe set-array-nth ; inline
-M: array resize (resize) ; inline
 M: array clone (clone) ; inline
 M: array like drop dup array? [ >array ] unless ; inline
 M: array equal? over array? [ sequence= ] [ 2drop f ] if ; inline
 
 : <array> ( n elt -- array ) (new-array) ; inline
-: resize-array ( n array -- new-array ) array check-instance (resize) ;
+
+:: resize-array ( n old -- new-array )
+    n 0 <array> :> new
+    old array check-instance 0 new 0 new old min-length (copy)
+    new ;
+
+M: array resize resize-array ; inline
+M: array length>> (length) ; inline
 
 : >array ( seq -- array )
     dup vector? [ [ length ] [ underlying>> ] bi (resize) ] [

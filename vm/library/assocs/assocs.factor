@@ -60,20 +60,42 @@ PRIVATE>
 : ?delete-at ( key assoc -- value/key ? ) [ ?at ] [ delete-at ] 2bi ;
 :: rename-at ( newkey key assoc -- ) key assoc delete-at* [ newkey assoc set-at ] [ drop ] if ;
 
-:: assoc-each ( ... assoc quot: ( ... key value -- ... ) -- ... )
-    assoc >alist [ first2 quot call ] each ; inline
+<PRIVATE
 
-:: assoc>map ( ... assoc quot: ( ... key value -- ... elt ) exemplar -- ... seq )
-    assoc >alist [ first2 quot call ] exemplar map-as ; inline
+! Keys and values by turns in one array, which spares a table from making a pair for each entry.
+TUPLE: flat-pairs { cells array read-only } ; final
+
+! What to iterate over: an alist or flat-pairs, which later changes to a table leave alone.
+GENERIC: entries ( assoc -- entries )
+
+M: object entries >alist ; inline
+
+: entry-count ( entries -- n ) dup flat-pairs? [ cells>> length 2/ ] [ length ] if ; inline
+
+:: nth-entry ( i entries -- key value )
+    entries flat-pairs?
+    [ i 2 * dup 1 + [ entries cells>> array-nth ] bi@ ] [ i entries nth-unsafe first2 ] if ; inline
+
+:: by-entry ( assoc quot -- n quot' )
+    assoc entries :> source
+    source entry-count [ source nth-entry quot call ] ; inline
+
+PRIVATE>
+
+: assoc-each ( ... assoc quot: ( ... key value -- ... ) -- ... ) by-entry each-integer ; inline
+
+: assoc>map ( ... assoc quot: ( ... key value -- ... elt ) exemplar -- ... seq )
+    [ by-entry ] dip map-integers-as ; inline
 
 :: assoc-find ( ... assoc quot: ( ... key value -- ... ? ) -- ... key value ? )
-    assoc >alist [ first2 quot call ] find swap [ first2 t ] [ f f ] if ; inline
+    assoc entries :> source
+    source entry-count [ source nth-entry quot call ] find-integer
+    [ source nth-entry t ] [ f f f ] if* ; inline
 
-:: assoc-any? ( ... assoc quot: ( ... key value -- ... ? ) -- ... ? )
-    assoc >alist [ first2 quot call ] any? ; inline
+: assoc-any? ( ... assoc quot: ( ... key value -- ... ? ) -- ... ? )
+    by-entry find-integer >boolean ; inline
 
-:: assoc-all? ( ... assoc quot: ( ... key value -- ... ? ) -- ... ? )
-    assoc >alist [ first2 quot call ] all? ; inline
+: assoc-all? ( ... assoc quot: ( ... key value -- ... ? ) -- ... ? ) by-entry all-integers? ; inline
 
 : any-key? ( ... assoc quot: ( ... key -- ... ? ) -- ... ? ) [ keys ] dip any? ; inline
 : any-value? ( ... assoc quot: ( ... value -- ... ? ) -- ... ? ) [ values ] dip any? ; inline
@@ -86,8 +108,8 @@ PRIVATE>
 :: map>assoc ( ... seq quot: ( ... elt -- ... key value ) exemplar -- ... assoc )
     seq quot map>alist exemplar assoc-like ; inline
 
-:: assoc-map-as ( ... assoc quot: ( ... key value -- ... newkey newvalue ) exemplar -- ... newassoc
-        )
+:: assoc-map-as
+    ( ... assoc quot: ( ... key value -- ... newkey newvalue ) exemplar -- ... newassoc )
     assoc [ quot call 2array ] { } assoc>map exemplar assoc-like ; inline
 
 : assoc-map ( ... assoc quot: ( ... key value -- ... newkey newvalue ) -- ... newassoc )

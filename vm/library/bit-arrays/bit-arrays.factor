@@ -1,5 +1,5 @@
-USING: accessors byte-arrays kernel kernel.private math math.private parser prettyprint.custom
-primitives sequences sequences.private ;
+USING: accessors alien byte-arrays kernel kernel.private math math.private parser
+prettyprint.custom primitives sequences sequences.private ;
 IN: bit-arrays
 
 ! The bits past the length are always clear.
@@ -46,6 +46,7 @@ M: bit-array set-bits 255 fill-bytes ;
 : >bit-array ( seq -- bit-array ) dup length <bit-array> [ 0 swap copy-unsafe ] keep ; inline
 
 M: bit-array clone [ length>> ] [ underlying>> clone ] bi bit-array boa ;
+M: bit-array byte-length underlying>> length ; inline
 M: bit-array new-sequence drop <bit-array> ; inline
 M: bit-array like drop dup bit-array? [ >bit-array ] unless ; inline
 M: bit-array literal>parts { } like [ >bit-array ] ;

@@ -11,6 +11,7 @@ INSTANCE: byte-array sequence
 PRIVATE>
 
 M: byte-array length (length) ; inline
+M: byte-array length>> (length) ; inline
 M: byte-array nth dup (length) check-index swap CHAR: B (load) ; inline
 M: byte-array set-nth dup (length) check-index store-byte ; inline
 M: byte-array nth-unsafe swap integer>fixnum CHAR: B (load) ; inline

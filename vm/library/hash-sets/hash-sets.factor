@@ -8,7 +8,8 @@ INSTANCE: hash-set set
 : <hash-set> ( capacity -- hash-set )
     assert-non-negative hash-set new [ 2 reserve-entries ] keep ; inline
 
-: >hash-set ( members -- hash-set ) dup length <hash-set> [ adjoin-all ] keep ; inline
+: >hash-set ( members -- hash-set )
+    dup sequence? [ members ] unless dup length <hash-set> [ adjoin-all ] keep ; inline
 
 <PRIVATE
 
@@ -31,7 +32,7 @@ M: hash-set delete ?delete drop ; inline
 M: hash-set members 2 [ entry-key ] map-entries ;
 M: hash-set cardinality live-count ; inline
 M: hash-set clear-set 0 swap 2 reserve-entries ;
-M: hash-set set-like drop dup hash-set? [ members >hash-set ] unless ;
+M: hash-set set-like drop dup hash-set? [ >hash-set ] unless ;
 M: hash-set equal? over hash-set? [ set= ] [ 2drop f ] if ;
 M: hash-set literal>parts members [ >hash-set ] ;
 

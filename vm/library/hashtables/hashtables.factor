@@ -32,8 +32,9 @@ M:: hashtable add-at ( n key table -- )
 ERROR: malformed-hashtable-pair seq pair ;
 
 :: pairs>hashtable ( seq -- hashtable )
-    seq [ dup sequence? [ dup length 2 = ] [ f ] if [ drop ] [ seq swap malformed-hashtable-pair ]
-    if ] each
+    seq [| elt |
+        elt sequence? [ elt length 2 = ] [ f ] if [ seq elt malformed-hashtable-pair ] unless
+    ] each
     seq >hashtable ;
 
 PRIVATE>

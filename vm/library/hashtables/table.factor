@@ -109,3 +109,13 @@ M: keyed-storage keys 3 [ entry-key ] map-entries ;
 M: keyed-storage values 3 [ entry-value ] map-entries ;
 M: keyed-storage equal? 2dup [ class-of ] bi@ eq? [ assoc= ] [ 2drop f ] if ;
 M: keyed-storage hashcode* [ assoc-hashcode ] recursive-hashcode ;
+
+M:: keyed-storage entries ( table -- entries )
+    table array>> :> array
+    table live-count 2 * f (new-array) :> cells
+    0 array 3 [| k i |
+        i array entry-key k cells set-array-nth
+        i array entry-value k 1 + cells set-array-nth
+        k 2 +
+    ] each-entry drop
+    cells flat-pairs boa ;

@@ -38,13 +38,16 @@ M: max-heap outranks? drop [ key>> ] bi@ after? ; inline
     [ parent heap entry-at i heap place entry parent heap rise ] [ entry i heap place ] if
     ; inline recursive
 
+:: better-sibling ( left heap -- i )
+    left 1 + :> right
+    right heap data>> length < [ right heap entry-at left heap entry-at heap outranks? ] [ f ] if
+    right left ? ; inline
+
 ! Moves the hole at i down to a leaf.
 :: sink ( i heap -- leaf )
     i 2 * 1 + :> left
     left heap data>> length < [
-        left 1 + heap data>> length < [ left 1 + heap entry-at left heap entry-at heap outranks? ] [
-        f ] if
-        [ left 1 + ] [ left ] if :> child
+        left heap better-sibling :> child
         child heap entry-at i heap place
         child heap sink
     ] [ i ] if ; inline recursive

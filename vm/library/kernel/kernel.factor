@@ -68,16 +68,16 @@ UNION: boolean t POSTPONE: f ;
 : unless* ( ..a ? false: ( ..a -- ..a x ) -- ..a x ) over [ drop ] [ nip call ] if ; inline
 : ?call ( ..a obj/f quot: ( ..a obj -- ..a obj' ) -- ..a obj'/f ) over [ call ] [ drop ] if ; inline
 
-:: ?if ( ..a default cond: ( default -- new/f ) true: ( ..a new -- ..b ) false: ( ..a default -- ..b
-        ) -- ..b )
+:: ?if ( ..a default cond: ( default -- new/f ) true: ( ..a new -- ..b )
+         false: ( ..a default -- ..b ) -- ..b )
     default cond call dup [ true call ] [ drop default false call ] if ; inline
 
-: ?when ( ..a default cond: ( ..a default -- ..a new/f ) true: ( ..a new -- ..a x ) -- ..a default/x
-        )
+: ?when ( ..a default cond: ( ..a default -- ..a new/f ) true: ( ..a new -- ..a x )
+          -- ..a default/x )
     [ ] ?if ; inline
 
-: ?unless ( ..a default cond: ( ..a default -- ..a new/f ) false: ( ..a default -- ..a x ) -- ..a
-        default/x )
+: ?unless ( ..a default cond: ( ..a default -- ..a new/f ) false: ( ..a default -- ..a x )
+            -- ..a default/x )
     [ ] swap ?if ; inline
 
 : transmute ( old quot: ( old -- new/f ) -- new/old ) keep or ; inline
@@ -94,12 +94,12 @@ UNION: boolean t POSTPONE: f ;
 : 1if ( ..a x pred: ( ..a x -- ..b x ? ) true: ( ..b x -- ..c ) false: ( ..b x -- ..c ) -- ..c )
     >r >r 1check r> r> if ; inline
 
-: 2if ( ..a x y pred: ( ..a x y -- ..b x y ? ) true: ( ..b x y -- ..c ) false: ( ..b x y -- ..c ) --
-        ..c )
+: 2if ( ..a x y pred: ( ..a x y -- ..b x y ? ) true: ( ..b x y -- ..c ) false: ( ..b x y -- ..c )
+        -- ..c )
     >r >r 2check r> r> if ; inline
 
-: 3if ( ..a x y z pred: ( ..a x y z -- ..b x y z ? ) true: ( ..b x y z -- ..c ) false: ( ..b x y z
-        -- ..c ) -- ..c )
+: 3if ( ..a x y z pred: ( ..a x y z -- ..b x y z ? ) true: ( ..b x y z -- ..c )
+        false: ( ..b x y z -- ..c ) -- ..c )
     >r >r 3check r> r> if ; inline
 
 : 1when ( ..a x pred: ( ..a x -- ..b ? ) true: ( ..b x -- ..b x ) -- ..b x )

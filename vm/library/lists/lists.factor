@@ -74,13 +74,14 @@ M: cons-state equal?
         mark line-length>> >>line-length mark column>> >>column drop
     ] unless ;
 
+: parse-last-cdr ( -- obj ) scan-object "}" accept-token [ "}" scan-token unexpected ] unless ;
+
 :: parse-list ( -- list )
     0 <vector> :> items
     [
         {
             { [ "}" accept-token ] [ nil f ] }
-            { [ "." accept-token ] [ scan-object "}" accept-token [ "}" scan-token unexpected ]
-            unless f ] }
+            { [ "." accept-token ] [ parse-last-cdr f ] }
             [ scan-object items push f t ]
         } cond
     ] [ drop ] while

@@ -53,8 +53,8 @@ M:: xoshiro random-32* ( rnd -- n )
     0x9e3779b9 + low-32 2 [ dup -16 shift bitxor 0x45d9f3b fixnum*fast low-32 ] times ;
 
 M: xoshiro seed-random
-    integer>fixnum scramble [ >>a ] keep scramble [ >>b ] keep scramble [ >>c ] keep scramble 1
-    bitor >>d ;
+    integer>fixnum scramble [ >>a ] keep scramble [ >>b ] keep scramble [ >>c ] keep
+    scramble 1 bitor >>d ;
 
 : <xoshiro> ( -- rnd )
     4 [ kernel-random random-32* ] replicate first4 1 bitor xoshiro boa ;
@@ -65,14 +65,18 @@ secure-random-generator [ kernel-random ] initialize
 
 :: next-bits ( numbits rnd -- n )
     0 numbits [ dup 32 > ] [ [ 32 shift rnd random-32* bitor ] dip 32 - ] while
-    [ shift ] [ 32 - rnd random-32* swap shift ] bi bitor ; inline
+    [ shift ] [ 2^ 1 - rnd random-32* bitand ] bi bitor ; inline
 
-! Draws again when past the bound, so that every result is as likely.
+! Scales a draw of so many bits to the range. The few draws that would make some results likelier
+! than others are made again (Lemire, Fast Random Integer Generation in an Interval).
+:: scale-draw ( n numbits rnd -- m )
+    numbits rnd next-bits n * :> scaled
+    scaled numbits 2^ 1 - bitand dup n < [ numbits 2^ n mod < ] [ drop f ] if
+    [ n numbits rnd scale-draw ] [ scaled numbits neg shift ] if ; inline recursive
+
 :: next-below ( n rnd -- m )
-    n 0x8000000 < [
-        0x100000000 dup n mod - :> bound
-        [ rnd random-32* dup bound < ] [ drop ] until n mod
-    ] [ [ n 1 - bit-length rnd next-bits dup n < ] [ drop ] until ] if ; inline
+    n 0x100000000 <= [ n 32 rnd scale-draw ] [ n n 1 - bit-length 32 align rnd scale-draw ] if
+    ; inline
 
 PRIVATE>
 
@@ -88,7 +92,7 @@ PRIVATE>
 : random-bits* ( numbits -- n ) 1 - [ random-bits ] [ 2^ ] bi bitor ;
 
 :: random-unit* ( rnd -- n )
-    rnd random-32* -5 shift 26 shift rnd random-32* -6 shift + 1.1102230246251565e-16 * ; inline
+    rnd random-32* -11 shift rnd random-32* 21 shift + 0x1.0p-53 * ; inline
 
 : random-unit ( -- n ) random-generator get random-unit* ; inline
 : random-units ( length -- sequence ) [ random-unit ] replicate ;

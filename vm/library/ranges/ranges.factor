@@ -16,6 +16,9 @@ M:: range sum ( range -- n )
     range length :> n
     n zero? [ 0 ] [ n range from>> * n n 1 - * 2/ range step>> * + ] if ;
 
+M: range minimum dup step>> 0 < [ last ] [ first ] if ;
+M: range maximum dup step>> 0 < [ first ] [ last ] if ;
+
 <PRIVATE
 
 : direction ( a b -- a b step ) 2dup > [ -1 ] [ 1 ] if ; inline

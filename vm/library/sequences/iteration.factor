@@ -85,12 +85,12 @@ PRIVATE>
 : 3map ( ... seq1 seq2 seq3 quot: ( ... elt1 elt2 elt3 -- ... newelt ) -- ... newseq )
     reach 3map-as ; inline
 
-:: map-reduce ( ..a seq map-quot: ( ..a elt -- ..a intermediate ) reduce-quot: ( ..a prev
-        intermediate -- ..a next ) -- ..a result )
+:: map-reduce ( ..a seq map-quot: ( ..a elt -- ..a intermediate )
+                reduce-quot: ( ..a prev intermediate -- ..a next ) -- ..a result )
     seq first map-quot call seq [ swap map-quot dip swap reduce-quot call ] 1 each-from ; inline
 
-:: 2map-reduce ( ..a seq1 seq2 map-quot: ( ..a elt1 elt2 -- ..a intermediate ) reduce-quot: ( ..a
-        prev intermediate -- ..a next ) -- ..a result )
+:: 2map-reduce ( ..a seq1 seq2 map-quot: ( ..a elt1 elt2 -- ..a intermediate )
+                 reduce-quot: ( ..a prev intermediate -- ..a next ) -- ..a result )
     seq1 first seq2 first map-quot call
     seq1 seq2 [ rot map-quot dip swap reduce-quot call ] 1 2each-from ; inline
 
@@ -100,8 +100,8 @@ PRIVATE>
 :: count ( ... seq quot: ( ... elt -- ... ? ) -- ... n )
     0 seq [ swap quot dip swap [ 1 + ] when ] each ; inline
 
-:: accumulate-as ( ... seq identity quot: ( ... prev elt -- ... next ) exemplar -- ... final newseq
-        )
+:: accumulate-as
+    ( ... seq identity quot: ( ... prev elt -- ... next ) exemplar -- ... final newseq )
     identity seq [ quot keepd ] exemplar map-as ; inline
 
 : accumulate ( ... seq identity quot: ( ... prev elt -- ... next ) -- ... final newseq )

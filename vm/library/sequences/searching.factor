@@ -80,14 +80,20 @@ M:: sequence <=> ( seq1 seq2 -- <=> )
 :: matches-at? ( i seq subseq -- ? )
     subseq length [ dup i + seq nth-unsafe swap subseq nth-unsafe = ] all-integers? ; inline
 
+! Looks at the rest of the subsequence only where its first element is.
+:: find-subseq ( from seq subseq -- i/f )
+    subseq first-unsafe :> start
+    from seq length subseq length - 1 +
+    [| i | i seq nth-unsafe start = [ i seq subseq matches-at? ] [ f ] if ] find-integer-from ;
+
 PRIVATE>
 
 :: subseq-starts-at? ( i seq subseq -- ? )
     i 0 >= i subseq length + seq length <= and [ i seq subseq matches-at? ] [ f ] if ; inline
 
 :: subseq-index-from ( n seq subseq -- i/f )
-    n assert-non-negative seq length subseq length - 1 +
-    [ seq subseq matches-at? ] find-integer-from ; inline
+    n assert-non-negative
+    subseq empty? [ [ seq length <= ] 1guard ] [ seq subseq find-subseq ] if ; inline
 
 : subseq-index ( seq subseq -- i/f ) 0 -rot subseq-index-from ; inline
 : subseq-of? ( seq subseq -- ? ) subseq-index >boolean ; inline

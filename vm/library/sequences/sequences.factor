@@ -37,7 +37,7 @@ GENERIC: push-element ( elt seq -- )
 ! The sequence that holds the elements side by side, and the index in it.
 GENERIC: storage ( n seq -- n' seq' )
 
-PREDICATE: array-capacity < fixnum 0 >= ;
+PREDICATE: array-capacity < fixnum 0 288230376151711743 between? ;
 
 : unusual-index ( n seq -- i seq ) bounds-check [ integer>fixnum ] dip ;
 
@@ -147,6 +147,9 @@ M: f like drop dup empty? [ drop f ] when ; inline
 
 :: change-nth ( ..a i seq quot: ( ..a elt -- ..b newelt ) -- ..b )
     i seq nth quot call i seq set-nth-unsafe ; inline
+
+: change-last ( ..a seq quot: ( ..a elt -- ..b newelt ) -- ..b )
+    [ index-of-last ] dip change-nth ; inline
 
 :: exchange ( m n seq -- )
     m seq bounds-check 2drop n seq bounds-check 2drop m n seq exchange-unsafe ; inline

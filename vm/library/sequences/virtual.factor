@@ -88,4 +88,6 @@ INSTANCE: iota immutable-sequence
 M: iota length n>> ; inline
 M: iota nth-unsafe drop ; inline
 M: iota sum n>> dup 1 - * 2/ ;
+M: iota minimum first ;
+M: iota maximum last ;
 M: iota hashcode* n>> hashcode* ;

@@ -83,6 +83,8 @@ M:: sequence split-lines ( seq -- seq' )
         from to seq subseq-unsafe
     ] produce nip ;
 
+M: sbuf split-lines >string split-lines ;
+
 : string-lines ( seq -- seq' ) split-lines ; inline
 : join-lines-as ( seq exemplar -- seq ) "\n" swap join-as ; inline
 : join-lines ( seq -- seq ) "\n" join ; inline

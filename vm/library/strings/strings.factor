@@ -24,6 +24,7 @@ INSTANCE: string sequence
 PRIVATE>
 
 M: string length (length) ; inline
+M: string length>> (length) ; inline
 M: string nth dup (length) check-index (string-nth) ; inline
 M: string set-nth dup (length) check-index set-string-nth ; inline
 M: string nth-unsafe string-nth ; inline

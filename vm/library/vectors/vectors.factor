@@ -15,6 +15,3 @@ M: vector new-sequence drop f (new-array) dup length vector (boa) ; inline
 M: vector like drop dup vector? [ >vector ] unless ; inline
 M: vector equal? over vector? [ sequence= ] [ 2drop f ] if ;
 M: vector literal>parts >array [ >vector ] ;
-
-M:: vector contract ( len seq -- )
-    len seq length>> [ f swap seq underlying>> set-array-nth ] each-integer-from ; inline

@@ -54,8 +54,10 @@ PRIVATE>
     lazy-unless-nil ;
 
 :: ltake ( list n -- result )
-    n 0 > [ list [ [ list car ] [ n 1 > [ list cdr n 1 - ltake ] [ nil ] if ] lazy-cons ]
-    lazy-unless-nil ] [ nil ] if ;
+    n 0 > [
+        list [ [ list car ] [ n 1 > [ list cdr n 1 - ltake ] [ nil ] if ] lazy-cons ]
+        lazy-unless-nil
+    ] [ nil ] if ;
 
 :: lfilter ( list quot: ( elt -- ? ) -- result )
     [
@@ -72,8 +74,8 @@ PRIVATE>
 
 :: lwhile ( list quot: ( elt -- ? ) -- result )
     list [
-        list car quot call( elt -- ? ) [ [ list car ] [ list cdr quot lwhile ] lazy-cons ] [ nil ]
-        if
+        list car quot call( elt -- ? )
+        [ [ list car ] [ list cdr quot lwhile ] lazy-cons ] [ nil ] if
     ] lazy-unless-nil ;
 
 :: lappend-lazy ( list1 list2 -- result )

@@ -41,12 +41,17 @@ IN: math.bitwise
 <PRIVATE
 
 :: split-bits ( n width -- low high ) n width bits n width neg shift width bits ; inline
+:: join-bits ( low high width -- n ) high width bits width shift low width bits bitor ; inline
 
 PRIVATE>
 
 : d>w/w ( d -- w1 w2 ) 32 split-bits ;
 : w>h/h ( w -- h1 h2 ) 16 split-bits ;
 : h>b/b ( h -- b1 b2 ) 8 split-bits ;
+
+: w/w>d ( w1 w2 -- d ) 32 join-bits ;
+: h/h>w ( h1 h2 -- w ) 16 join-bits ;
+: b/b>h ( b1 b2 -- h ) 8 join-bits ;
 
 GENERIC: bit-count ( obj -- n )
 

@@ -1,5 +1,6 @@
 ! Permutations and combinations, in the lexicographic order of their indexes.
-USING: accessors arrays assocs kernel math math.order sequences sequences.private sorting vectors ;
+USING: accessors arrays assocs kernel math math.order math.private sequences sequences.private
+sorting vectors ;
 IN: math.combinatorics
 
 <PRIVATE
@@ -137,7 +138,37 @@ M: combinations nth-unsafe [ seq>> ] [ k>> ] bi combination ;
 
 :: all-subsets ( seq -- subsets ) seq length 1 + [ seq swap all-combinations ] map-integers concat ;
 
-:: all-selections ( seq n -- seq' )
-    n zero? [ { } ] [
-        { { } } n [ seq [ suffix ] cartesian-map concat ] times [ seq like ] map
-    ] if ;
+<PRIVATE
+
+! Counts in base size, the last index fastest.
+:: next-selection ( indexes size -- indexes )
+    indexes length 1 - [| i | i indexes [ 1 + size mod dup ] change-nth 0 > ] find-last-integer
+    drop indexes ;
+
+:: selection-source ( seq n -- count quot )
+    n 0 <array> :> indexes
+    n zero? [ 0 ] [ seq length n integer-power ] if
+    [ indexes seq nths indexes seq length next-selection drop ] ; inline
+
+PRIVATE>
+
+: each-selection ( ... seq n quot: ( ... elt -- ... ) -- ... )
+    [ selection-source ] dip compose times ; inline
+
+: map-selections ( ... seq n quot: ( ... elt -- ... newelt ) -- ... newseq )
+    [ selection-source ] dip compose replicate ; inline
+
+: filter-selections ( ... seq n quot: ( ... elt -- ... ? ) -- ... newseq )
+    selector [ each-selection ] dip >array ; inline
+
+: find-selection ( ... seq n quot: ( ... elt -- ... ? ) -- ... elt/f )
+    [ selection-source ] dip find-produced ; inline
+
+: reduce-selections ( ... seq n identity quot: ( ... prev elt -- ... next ) -- ... result )
+    [ -rot ] dip each-selection ; inline
+
+: all-selections ( seq n -- seq' ) [ ] map-selections ;
+
+! Adding its position to each index makes one of these an ordinary combination.
+:: all-combinations-with-replacement ( seq k -- seq' )
+    seq length k + 1 [-] <iota> k [ [ - ] map-index seq nths ] map-combinations ;

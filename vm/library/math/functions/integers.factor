@@ -6,9 +6,17 @@ ERROR: non-trivial-divisor n ;
 :: factor-2s ( n -- r s ) n zero? [ 0 0 ] [ n n neg bitand log2 n over neg shift ] if ; inline
 :: mod-inv ( x n -- y ) x n rem n gcd 1 = [ n rem ] [ non-trivial-divisor ] if ;
 
+<PRIVATE
+
+! The result has the sign of the power, as with mod.
+:: signed-power-mod ( x y n -- z )
+    x abs y n nonzero abs integer-power-mod x 0 < y odd? and [ neg ] when ; inline
+
+PRIVATE>
+
 :: ^mod ( x y n -- z )
     x y both-integers? n integer? and [
-        y 0 < [ x n mod-inv y neg ] [ x y ] if n nonzero abs integer-power-mod
+        y 0 < [ x n mod-inv y neg ] [ x y ] if n signed-power-mod
     ] [ x y \ ^mod no-math-method ] if ;
 
 : integer-sqrt ( x -- n ) assert-non-negative >integer integer-square-root ;

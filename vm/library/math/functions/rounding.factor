@@ -32,7 +32,7 @@ M: real round-to-odd [ odd? ] round-half-to ;
 : round-to-step ( x step -- y ) [ [ / round ] keep * ] unless-zero ;
 
 : round-to-decimal ( x n -- y )
-    dup abs 10 swap integer-power swap 0 < [ recip ] when [ * round ] keep / ;
+    dup abs 10 swap integer-power swap 0 < [ recip ] when [ * >float round ] keep / ;
 
 M: rational signum sgn ; inline
 M: float signum dup fp-nan? [ 1.0 swap "copysign" binary ] unless ;

@@ -7,8 +7,8 @@ IN: math.matrices
 
 PREDICATE: matrix < sequence dup [ sequence? ] all? [ regular-matrix? ] [ drop f ] if ;
 
-PREDICATE: irregular-matrix
-    < sequence dup [ sequence? ] all? [ regular-matrix? not ] [ drop f ] if ;
+PREDICATE: irregular-matrix < sequence
+    dup [ sequence? ] all? [ regular-matrix? not ] [ drop f ] if ;
 
 PREDICATE: square-matrix < matrix dup length '[ length _ = ] all? ;
 PREDICATE: null-matrix < matrix [ empty? ] all? ;
@@ -50,7 +50,11 @@ ALIAS: <cartesian-indices> <coordinate-matrix>
 :: main-diagonal ( matrix -- seq )
     matrix dimension minimum [ dup matrix nth nth ] map-integers ; inline
 
-: anti-diagonal ( matrix -- seq ) [ <reversed> ] map main-diagonal ; inline
+! Of the square in the top left corner.
+:: anti-diagonal ( matrix -- seq )
+    matrix dimension minimum :> n
+    n [| i | n i - 1 - i matrix nth nth ] map-integers ; inline
+
 : stitch ( m -- m' ) [ ] [ [ append ] 2map ] map-reduce ;
 :: matrix-map ( matrix quot: ( ... elt -- ... elt' ) -- matrix' ) matrix [ quot map ] map ; inline
 
@@ -97,3 +101,12 @@ M: object cols-except '[ _ rows-except ] map ;
 : matrix-l-infinity-norm ( m -- n ) [ l1-norm ] [ max ] map-reduce ;
 : matrix-l1-norm ( m -- n ) flip matrix-l-infinity-norm ;
 : matrix-l2-norm ( m -- n ) [ norm-sq ] map-sum sqrt ;
+
+ERROR: negative-power-matrix m n ;
+
+:: m^n ( m n -- m' )
+    {
+        { [ n 0 < ] [ m n negative-power-matrix ] }
+        { [ n zero? ] [ m length <identity-matrix> ] }
+        [ m n 2/ m^n dup mdot n odd? [ m mdot ] when ]
+    } cond ;

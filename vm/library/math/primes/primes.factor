@@ -1,11 +1,6 @@
-USING: arrays byte-arrays kernel math math.order math.private random sequences sequences.private
-sets vectors ;
+USING: accessors arrays byte-arrays combinators kernel math math.order math.private random sequences
+sequences.private sets vectors ;
 IN: math.primes
-
-: prime? ( n -- ? ) dup 2 < [ drop f ] [ >integer integer-prime? ] if ;
-
-: next-prime ( n -- p )
-    dup 2 < [ drop 2 ] [ >integer 1 + 1 bitor [ dup prime? ] [ 2 + ] until ] if ;
 
 <PRIVATE
 
@@ -20,6 +15,34 @@ IN: math.primes
     ] each-integer-from
     flags ;
 
+! Numbers below this are looked up in a sieve, which grows as larger ones are asked about.
+CONSTANT: sieve-limit 0x1000000
+
+TUPLE: sieve-cache { flags byte-array } { misses fixnum } ;
+
+CONSTANT: known-primes T{ sieve-cache }
+
+! Sieving costs about as much as testing one number in a hundred, so wait for that many.
+:: note-miss ( n -- )
+    known-primes [ 1 + ] change-misses misses>> 100 * n > [
+        known-primes n 2 * 1000 max sieve-limit min sieve >>flags 0 >>misses drop
+    ] when ;
+
+:: odd-prime? ( n -- ? )
+    n 2/ known-primes flags>> ?nth [ zero? ] [
+        n sieve-limit < [ n note-miss ] when n integer-prime?
+    ] if* ; inline
+
+PRIVATE>
+
+: prime? ( n -- ? )
+    dup 2 < [ drop f ] [ >integer dup even? [ 2 = ] [ odd-prime? ] if ] if ;
+
+: next-prime ( n -- p )
+    dup 2 < [ drop 2 ] [ >integer 1 + 1 bitor [ dup prime? ] [ 2 + ] until ] if ;
+
+<PRIVATE
+
 :: sieved-between ( low high -- primes )
     high sieve :> flags
     low 2 <= [ 2 1vector ] [ 0 <vector> ] if
@@ -33,8 +56,11 @@ PRIVATE>
 
 :: primes-between ( low high -- seq )
     low 2 max dup >integer tuck > [ 1 + ] when high >integer :> ( from to )
-    from to > [ 0 <vector> ] [ from to to from - 50 * to > [ sieved-between ] [ tested-between ] if
-    ] if ;
+    {
+        { [ from to > ] [ 0 <vector> ] }
+        { [ to from - 50 * to > ] [ from to sieved-between ] }
+        [ from to tested-between ]
+    } cond ;
 
 : primes-upto ( n -- seq ) 2 swap primes-between ;
 : nprimes ( n -- seq ) 1 swap [ next-prime dup ] replicate nip ;

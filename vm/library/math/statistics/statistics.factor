@@ -25,8 +25,12 @@ PRIVATE>
 : kth-largests ( seq ks -- elts ) swap inv-sort nths ;
 : lower-median ( seq -- elt ) dup length 1 - 2/ kth-smallest ;
 : upper-median ( seq -- elt ) dup length 2/ kth-smallest ;
-: medians ( seq -- lower upper ) sort [ lower-median ] [ upper-median ] bi ;
+: medians ( seq -- lower upper ) dup length [ 1 - 2/ ] [ 2/ ] bi 2array kth-smallests first2 ;
 : median ( seq -- x ) dup length odd? [ lower-median ] [ medians + 2 / ] if ;
+
+! Leaves out the share p of the elements at each end.
+: trimmed-mean ( seq p -- x )
+    [ sort ] dip over length * >integer [ tail-slice ] [ head-slice* ] bi mean ;
 
 : minmax ( seq -- min max ) [ minimum ] [ maximum ] bi ;
 : range ( seq -- x ) minmax swap - ;
@@ -45,6 +49,8 @@ PRIVATE>
 : demean ( seq -- seq' ) dup mean '[ _ - ] { } map-as ;
 : sum-of-squared-errors ( seq -- x ) demean sum-of-squares ;
 : sum-of-absolute-errors ( seq -- x ) demean [ abs ] map-sum ;
+: mean-dev ( seq -- x ) demean [ abs ] map mean ;
+: median-dev ( seq -- x ) dup median '[ _ - abs ] { } map-as mean ;
 : var-ddof ( seq n -- x ) [ [ sum-of-squared-errors ] keep ] dip per-degree ;
 : population-var ( seq -- x ) 0 var-ddof ; inline
 : sample-var ( seq -- x ) 1 var-ddof ; inline
@@ -97,6 +103,6 @@ PRIVATE>
 
 : rank-by-min ( seq -- seq' ) [ first ] tied-ranks ;
 : rank-by-max ( seq -- seq' ) [ last ] tied-ranks ;
-: rank-by-average ( seq -- seq' ) [ mean ] tied-ranks ;
-: rank ( seq -- seq' ) rank-by-min ; inline
-: spearman-corr ( x-seq y-seq -- corr ) [ rank-by-average ] bi@ sample-corr ;
+: rank-by-avg ( seq -- seq' ) [ mean ] tied-ranks ;
+: rank ( seq -- seq' ) [ first 1 - ] tied-ranks ;
+: spearman-corr ( x-seq y-seq -- corr ) [ rank-by-avg ] bi@ sample-corr ;

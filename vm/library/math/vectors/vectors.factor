@@ -2,6 +2,15 @@
 USING: arrays kernel math math.functions math.libm math.order sequences ;
 IN: math.vectors
 
+<PRIVATE
+
+! Floats take part through their bits.
+:: on-bits ( x y quot: ( m n -- k ) -- z )
+    x float? y float? and [ x y [ double>bits ] bi@ quot call bits>double ] [ x y quot call ] if
+    ; inline
+
+PRIVATE>
+
 GENERIC: vneg ( v -- w )
 M: object vneg [ neg ] map ; inline
 
@@ -69,13 +78,13 @@ GENERIC: vmax ( u v -- w )
 M: object vmax [ max ] 2map ; inline
 
 GENERIC: vbitand ( u v -- w )
-M: object vbitand [ bitand ] 2map ; inline
+M: object vbitand [ [ bitand ] on-bits ] 2map ; inline
 
 GENERIC: vbitor ( u v -- w )
-M: object vbitor [ bitor ] 2map ; inline
+M: object vbitor [ [ bitor ] on-bits ] 2map ; inline
 
 GENERIC: vbitxor ( u v -- w )
-M: object vbitxor [ bitxor ] 2map ; inline
+M: object vbitxor [ [ bitxor ] on-bits ] 2map ; inline
 
 GENERIC: vand ( u v -- w )
 M: object vand [ and ] 2map ; inline
@@ -105,7 +114,7 @@ GENERIC: vunordered? ( u v -- w )
 M: object vunordered? [ unordered? ] 2map ; inline
 
 GENERIC: vbitandn ( u v -- w )
-M: object vbitandn [ [ bitnot ] dip bitand ] 2map ; inline
+M: object vbitandn [ [ [ bitnot ] dip bitand ] on-bits ] 2map ; inline
 
 GENERIC: vandn ( u v -- w )
 M: object vandn [ [ not ] dip and ] 2map ; inline
@@ -153,6 +162,8 @@ M: object distance 0 [ - absq + ] 2reduce sqrt ; inline
 : vclamp ( v min max -- w ) rot vmin vmax ; inline
 : vinfimum ( seq -- vmin ) [ ] [ vmin ] map-reduce ; inline
 : vsupremum ( seq -- vmax ) [ ] [ vmax ] map-reduce ; inline
+ALIAS: vminimum vinfimum
+ALIAS: vmaximum vsupremum
 : v? ( mask true false -- result ) [ ? ] pick 3map-as ; inline
 : v~ ( a b epsilon -- ? ) '[ _ ~ ] 2all? ; inline
 :: set-axis ( u v axis -- w ) u v axis [ zero? -rot ? ] 3map ;

@@ -35,6 +35,8 @@ M: string branch? drop f ; inline
 
 <PRIVATE
 
+: >branch ( obj -- seq ) dup branch? [ { } 1sequence ] unless ;
+
 :: find-within ( ... obj quot: ( ... elt -- ... ? ) -- ... elt ? )
     obj quot call [ obj t ] [ obj branch? [ f obj [ nip quot find-within ] any? ] [ f f ] if ] if
     ; inline recursive
@@ -57,5 +59,4 @@ PRIVATE>
 : flatten-as ( obj exemplar -- seq ) [ branch? ] swap deep-reject-as ;
 
 : flatten1 ( obj -- seq )
-    dup branch? [ [ dup branch? [ { } 1sequence ] unless ] { } map-as ] [ { } 1sequence { }
-    1sequence ] if { } concat-as ;
+    >branch [ >branch ] { } map-as { } concat-as ;

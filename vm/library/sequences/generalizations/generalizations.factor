@@ -24,7 +24,10 @@ MACRO: set-firstn-unsafe ( n -- quot )
 MACRO: set-firstn ( n -- quot ) dup '[ _ check-length _ set-firstn-unsafe ] ;
 
 : lastn ( seq n -- elts... ) [ tail-slice* ] keep firstn-unsafe ; inline
-: ?lastn ( seq n -- elts... ) [ f pad-head ] keep lastn ; inline
+
+: ?lastn ( seq n -- elts... )
+    [ [ index-or-length tail* >array ] keep f pad-head ] keep lastn ; inline
+
 : set-lastn ( elts... seq n -- ) [ tail-slice* ] keep set-firstn-unsafe ; inline
 : nappend-as ( n exemplar -- seq ) [ narray ] dip concat-as ; inline
 : nappend ( n -- seq ) narray concat ; inline

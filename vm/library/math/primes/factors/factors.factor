@@ -1,15 +1,20 @@
-USING: arrays assocs kernel math math.functions math.primes math.private sequences sorting vectors ;
+USING: arrays assocs combinators kernel literals math math.functions math.primes math.private
+sequences sorting splitting.monotonic vectors ;
 IN: math.primes.factors
 
 <PRIVATE
 
-CONSTANT: trial-limit 2000
+CONSTANT: trial-primes $[ 2000 primes-upto >array ]
 
-! Moves the factors from d up to the trial limit into found.
-:: divide-out ( n d found -- n' )
-    d trial-limit > d sq n > or [ n ] [
-        n d divisor? [ d found push n d /i d ] [ n d 1 + 1 bitor ] if found divide-out
-    ] if ; inline recursive
+! Moves the factors among the trial primes from the ith on into found. Gives 1 if none is left.
+:: divide-out ( n i found -- n' )
+    i trial-primes ?nth :> p
+    {
+        { [ p not ] [ n ] }
+        { [ p sq n > ] [ n 1 > [ n found push ] when 1 ] }
+        { [ n p divisor? ] [ p found push n p /i i found divide-out ] }
+        [ n i 1 + found divide-out ]
+    } cond ; inline recursive
 
 ! Pollard's rho method. May give n itself.
 :: rho ( n c -- divisor )
@@ -28,11 +33,12 @@ CONSTANT: trial-limit 2000
 PRIVATE>
 
 :: factors ( n -- seq )
-    0 <vector> :> found
-    n 1 > [ n 2 found divide-out dup 1 > [ found split-large ] [ drop ] if ] when
-    found sort ;
+    8 <vector> :> found
+    n 0 found divide-out dup 1 > [ found split-large found sort ] [ drop found >array ] if ;
 
-: group-factors ( n -- seq ) factors [ ] collect-by [ length ] map-values sort-keys ;
+: group-factors ( n -- seq )
+    factors [ = ] monotonic-split-slice [ [ first ] [ length ] bi 2array ] map ;
+
 : unique-factors ( n -- seq ) group-factors keys ;
 : totient ( n -- t ) dup 2 < [ drop 0 ] [ dup unique-factors [ [ /i ] keep 1 - * ] each ] if ;
 
