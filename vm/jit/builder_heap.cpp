@@ -55,7 +55,9 @@ void Builder::materialize(NodeId id) {
   const Node node = context[id];
   size_t start = node.type == kArray ? sizeof(Array) : sizeof(Tuple);
   size_t bytes = node.type == kFloat ? sizeof(Float) : aligned_size(start + node.field_count * 8UL);
+  const uint8_t* slow_path = cold_code().here();
   check_allocation_limit(node.type, {kAllocationPointer, static_cast<int32_t>(bytes)});
+  if (node.origin != 0) record_code_of_kept_site(slow_path, node.origin);
   code.move(Mem{kAllocationPointer}, int64_t{node.type} << kTagBits);
   if (node.kind == Node::kUnboxed) {
     if (!node.in_register()) code.move(kScratch, node.home.memory());

@@ -18,13 +18,14 @@ struct SiteRecord {
 struct SharedCode {
   uint32_t start;
   uint32_t end;
-  const Word* word;
+  Site site;
 };
 
 struct SideTable {
   std::mutex mutex;
   std::vector<SiteRecord> areas[2];
   std::vector<SharedCode> shared;
+  std::vector<Site> kept;  // For the VM's thread alone.
 
   std::vector<SiteRecord>& area_of(uintptr_t address) {
     return areas[kColdCodeRegion.contains(address) ? 1 : 0];
@@ -34,6 +35,14 @@ struct SideTable {
 SideTable& side_table() {
   static auto* table = new SideTable;
   return *table;
+}
+
+void override_cold_site(const uint8_t* start, Site site) {
+  auto narrow = [](const uint8_t* address) {
+    return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(address));
+  };
+  std::lock_guard lock(side_table().mutex);
+  side_table().shared.push_back({narrow(start), narrow(cold_code().here()), site});
 }
 
 }  // namespace
@@ -64,11 +73,16 @@ void record_site(const uint8_t* start, Site site) {
 }
 
 void record_shared_code(const uint8_t* start, const Word* word) {
-  auto narrow = [](const uint8_t* address) {
-    return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(address));
-  };
-  std::lock_guard lock(side_table().mutex);
-  side_table().shared.push_back({narrow(start), narrow(cold_code().here()), word});
+  override_cold_site(start, {nullptr, 0, word});
+}
+
+uint32_t keep_site(Site site) {
+  side_table().kept.push_back(site);
+  return static_cast<uint32_t>(side_table().kept.size());
+}
+
+void record_code_of_kept_site(const uint8_t* start, uint32_t id) {
+  override_cold_site(start, side_table().kept[id - 1]);
 }
 
 void rewind_hot_code(const uint8_t* position) {
@@ -84,9 +98,7 @@ Site site_at(uintptr_t address) {
   if (!kCodeRegion.contains(address)) return {};
   std::lock_guard lock(side_table().mutex);
   auto shared = std::ranges::upper_bound(side_table().shared, address, {}, &SharedCode::end);
-  if (shared != side_table().shared.end() && shared->start <= address) {
-    return {nullptr, 0, shared->word};
-  }
+  if (shared != side_table().shared.end() && shared->start <= address) return shared->site;
   const std::vector<SiteRecord>& records = side_table().area_of(address);
   auto after = std::ranges::upper_bound(records, address, {}, &SiteRecord::start);
   if (after == records.begin()) return {};

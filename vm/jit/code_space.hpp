@@ -26,6 +26,10 @@ void record_site(const uint8_t* start, Site site);
 // For cold code from `start` up to here that many callers share, though it was emitted among one
 // operation's. `word`, if any, is what it leads to.
 void record_shared_code(const uint8_t* start, const Word* word = nullptr);
+// An object may be allocated long after the operation that made it, but profiles charge that one.
+// The first gives an id, never 0. The second hands it the cold code from `start` up to here.
+uint32_t keep_site(Site site);
+void record_code_of_kept_site(const uint8_t* start, uint32_t id);
 void rewind_hot_code(const uint8_t* position);
 
 struct SourceFrame {

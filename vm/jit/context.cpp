@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vm/jit/code_space.hpp"
+
 namespace cofactor::vm {
 
 NodeId Context::add(const Node& node) {
@@ -22,6 +24,7 @@ NodeId Context::add_virtual(TypeId type, std::span<const NodeId> fields) {
   Node node;
   node.kind = Node::kVirtual;
   node.type = type;
+  node.origin = keep_site({frame, index});
   node.field_count = static_cast<uint8_t>(fields.size());
   std::ranges::copy(fields, node.field_ids.begin());
   return add(node);

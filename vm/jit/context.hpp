@@ -47,6 +47,7 @@ struct Node {
   TypeId type = kUnknownType;
   Home home;
   uint32_t last_use = 0;
+  uint32_t origin = 0;  // Of a virtual object: see keep_site.
   Constant constant;
   // What the value was when the program stopped for the JIT. Only a guess, and only until it goes
   // on.

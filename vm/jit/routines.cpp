@@ -257,10 +257,12 @@ class RoutineWriter {
     constexpr Reg kCalleeSaved[] = {Reg::kRbp, Reg::kRbx, Reg::kR12,
                                     Reg::kR13, Reg::kR14, Reg::kR15};
     constexpr int32_t kStackArgumentBytes = kMaxForeignArguments * 8;
+    auto saved = [](int i) { return Mem{Reg::kRsp, -8 - 8 * i}; };
     the_routines.enter = reinterpret_cast<void (*)(Value, Entry*)>(const_cast<uint8_t*>(begin()));
-    for (Reg reg : kCalleeSaved) code_.push(reg);
-    code_.move(Mem{Reg::kRsi, offsetof(Entry, saved_registers)}, Reg::kRsp);
-    code_.lea(kScratch, {Reg::kRsp, -8 - kStackArgumentBytes});
+    for (int i = 0; i < kEntrySavedRegisters; ++i) code_.move(saved(i), kCalleeSaved[i]);
+    code_.lea(kScratch, saved(kEntrySavedRegisters - 1));
+    code_.move(Mem{Reg::kRsi, offsetof(Entry, saved_registers)}, kScratch);
+    code_.lea(kScratch, {kScratch, -8 - kStackArgumentBytes});
     code_.move(Mem{Reg::kRsi, offsetof(Entry, c_stack_top)}, kScratch);
     code_.move(absolute(&state_.entry), Reg::kRsi);
     code_.move(absolute(&state_.c_stack_top), kScratch);
@@ -271,13 +273,14 @@ class RoutineWriter {
     code_.call(the_routines.catch_errors);
     publish();
     code_.move(kScratch, absolute(&state_.entry));
-    code_.move(Reg::kRsp, Mem{kScratch, offsetof(Entry, saved_registers)});
+    code_.move(kSecond, Mem{kScratch, offsetof(Entry, saved_registers)});
+    code_.lea(Reg::kRsp, {kSecond, kEntrySavedRegisters * 8});
+    for (int i = 0; i < kEntrySavedRegisters; ++i) code_.move(kCalleeSaved[i], saved(i));
     code_.move(kSecond, Mem{kScratch, offsetof(Entry, outer_activity)}, 4);
+    code_.move(absolute(&state_.activity), kSecond, 1);
     code_.move(kThird, Mem{kScratch, offsetof(Entry, outer_stack)});
     copy(absolute(&state_.entry), Mem{kScratch, offsetof(Entry, previous)});
     code_.move(absolute(&state_.c_stack_top), kThird);
-    code_.move(absolute(&state_.activity), kSecond, 1);
-    for (size_t i = std::size(kCalleeSaved); i-- > 0;) code_.pop(kCalleeSaved[i]);
     code_.ret();
   }
 

@@ -36,7 +36,8 @@ struct Routines {
   const uint8_t* throw_from;    // The same, with the innermost frame's address in rax.
   const uint8_t* underflow;
   const uint8_t* start_thread;
-  // Runs the callable under a handler and leaves t on the data stack if it threw, else f.
+  // Runs the callable under a handler and leaves t on the data stack if it threw, else f. While on
+  // the C stack, its rsp points at its return address. It ends where start_thread begins.
   void (*enter)(Value callable, Entry* entry);
   // The routines before this change the handlers or the stack in use, so nothing may throw from
   // them.

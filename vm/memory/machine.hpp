@@ -52,7 +52,17 @@ enum ReadyError : uint8_t {
   kReadyErrorCount
 };
 
-enum Cell : uint8_t { kNameStackCell, kThreadCell, kThreadIdCell, kLabelCell, kCellCount = 16 };
+enum Cell : uint8_t {
+  kNameStackCell,
+  kThreadCell,
+  kThreadIdCell,
+  kLabelCell,
+  // Those of the thread that is due next, or f. They take effect together with its stack.
+  kNextThreadIdCell = 13,
+  kNextLabelCell,
+  kNextSnapshotCell,  // Only while the scheduler waits for that thread.
+  kCellCount
+};
 
 constexpr size_t kMaxForeignArguments = 32;
 constexpr size_t kErrorTraceLength = 128;

@@ -27,8 +27,9 @@ const char* publish_source(uint32_t file) {
 // These lie under every stack of a program or a thread, or on top of every waiting one.
 bool is_plumbing(const Word& word) {
   constexpr std::string_view kPlumbing[] = {
-      "(start-main)", "(main)",         "run-command-line", "run-plain-script", "run-with-options",
-      "run-script",   "(program-read)", "with-datastack",   "run-thread",       "(capture)"};
+      "(start-main)",     "(main)",     "run-command-line", "run-plain-script",
+      "run-with-options", "run-script", "(program-read)",   "with-datastack",
+      "run-thread",       "(capture)",  "run-callback"};
   if (!word.in_library || word.vocabulary == nullptr) return false;
   return std::ranges::count(kPlumbing, word.text) != 0 ||
          (word.text == "start" && word.vocabulary->name == "threads.private");
@@ -65,6 +66,19 @@ cofactor_frame frame_at_top_level(uint32_t file, uint32_t line) {
   return frame;
 }
 
+// Such as the pieces that a library's macro builds its expansion from.
+bool is_stray_library_quotation(const Frame& frame) {
+  const Word* owner = frame.body->owner;
+  if (frame.word != nullptr || frame.parent == nullptr || owner == nullptr || !owner->in_library) {
+    return false;
+  }
+  const Frame* outer = frame.parent;
+  while (outer != nullptr && outer->word != owner && outer->body->owner != owner) {
+    outer = outer->parent;
+  }
+  return outer == nullptr || is_stray_library_quotation(*outer);
+}
+
 uint32_t line_at(const Body& body, uint32_t index) {
   return body.operations.empty() ? 0 : body.operations[std::min(index, body.size() - 1)].line;
 }
@@ -90,6 +104,7 @@ int name_vm_code(uintptr_t address, void (*emit)(void* sink, const cofactor_fram
                                            : frame_at_top_level(body.file, line);
     frame.inlined = at->parent != nullptr;
     frame.closure = at->word == nullptr;
+    frame.folded = frame.folded != 0 || is_stray_library_quotation(*at);
     emit(sink, &frame);
   }
   return 1;

@@ -4,15 +4,13 @@
 #include <algorithm>
 #include <atomic>
 
+#include "vm/jit/routines.hpp"
 #include "vm/memory/objects.hpp"
 #include "vm/profiling/green_threads.hpp"
 #include "vm/runtime/entry.hpp"
 
 namespace cofactor::vm {
 namespace {
-
-// While the scheduler waits, this cell holds the snapshot of the thread that it waits for.
-constexpr int kWaiterCell = 15;
 
 std::atomic<bool> primitives_are_unwound = false;
 
@@ -42,7 +40,11 @@ class StackWalk {
     const bool on_call_stack = registers.sp - state_.call_stack.base <= state_.call_stack.size;
     const Activity activity = state_.activity;
     cofactor_stack_set_activity(stack_, to_profiler_activity(activity));
-    push_tags();
+    Snapshot* whole = state_.restoring;
+    if (activity == Activity::kWait && state_.cells[kNextSnapshotCell].tag() == kSnapshot) {
+      whole = state_.cells[kNextSnapshotCell].as<Snapshot>();
+    }
+    push_tags(whole != nullptr && state_.cells[kNextThreadIdCell].is_fixnum());
 
     if (on_call_stack && kCodeRegion.contains(registers.ip)) {
       cofactor_stack_push_pc(stack_, registers.ip);
@@ -51,12 +53,7 @@ class StackWalk {
     }
     // A library's signal handler that has no stack of its own hides the return addresses.
     if (on_call_stack) return push_native(registers, Activity::kForeign);
-    push_native(registers, activity);
-
-    Snapshot* whole = state_.restoring;
-    if (activity == Activity::kWait && state_.cells[kWaiterCell].tag() == kSnapshot) {
-      whole = state_.cells[kWaiterCell].as<Snapshot>();
-    }
+    push_native(native_registers(), activity);
     if (whole != nullptr) return push_snapshot(whole);
     if (state_.call_stack.contains(reinterpret_cast<uintptr_t>(state_.call_top))) {
       push_frames(state_.call_top, state_.call_base(), state_.entry);
@@ -73,10 +70,25 @@ class StackWalk {
     return true;
   }
 
-  void push_tags() {
-    const Value label = state_.cells[kLabelCell];
+  // Where the routine that enters Factor has no Entry, its caller's frames are the innermost.
+  cofactor_registers native_registers() const {
+    const cofactor_registers& registers = context_.registers;
+    const auto start = reinterpret_cast<uintptr_t>(routines().enter);
+    const auto end = reinterpret_cast<uintptr_t>(routines().start_thread);
+    if (registers.ip < start || registers.ip >= end || context_.origin != COFACTOR_FROM_SIGNAL) {
+      return registers;
+    }
+    const auto* top = reinterpret_cast<const uintptr_t*>(registers.sp);
+    const Entry* entry = state_.entry;
+    if (entry != nullptr && entry->saved_registers + kEntrySavedRegisters == top) return registers;
+    return {*top, registers.sp + sizeof *top, registers.bp};
+  }
+
+  void push_tags(bool of_next_thread) {
+    const Value label = state_.cells[of_next_thread ? kNextLabelCell : kLabelCell];
+    const Value id = state_.cells[of_next_thread ? kNextThreadIdCell : kThreadIdCell];
     if (label.is_fixnum()) cofactor_stack_set_label(stack_, label.as_fixnum());
-    cofactor_stack_set_thread(stack_, note_sample_of(state_.cells[kThreadIdCell].as_fixnum()));
+    cofactor_stack_set_thread(stack_, note_sample_of(id.as_fixnum()));
   }
 
   void push_native(const cofactor_registers& from, Activity activity) {

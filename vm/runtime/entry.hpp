@@ -12,6 +12,8 @@
 
 namespace cofactor::vm {
 
+constexpr int kEntrySavedRegisters = 6;
+
 // Machine::entry is the running thread's innermost one, or null if the thread has no C frames.
 // A whole stack, innermost first, is: the return addresses up to entry->call_top; the native frames
 // from entry->saved_registers up to entry->outer_stack.top; and the same from entry->previous on.

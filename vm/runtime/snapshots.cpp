@@ -47,6 +47,12 @@ void install_stacks(Snapshot* snapshot) {
   state.entry = snapshot->entry;
   state.call_top = state.call_base() - snapshot->call_count;
   std::copy_n(snapshot->return_addresses(), snapshot->call_count, state.call_top);
+  if (state.cells[kNextThreadIdCell].is_fixnum()) {
+    state.cells[kThreadIdCell] = state.cells[kNextThreadIdCell];
+    state.cells[kLabelCell] = state.cells[kNextLabelCell];
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    state.cells[kNextThreadIdCell] = {};
+  }
   publish_restoring(nullptr);
   state.data_top = std::copy_n(values, snapshot->data_count, state.data_base());
   state.retain_top =

@@ -28,9 +28,10 @@ constexpr KnownCode kKnownCode[] = {
     {"\x48\x83\xc4\x08\xc3"sv, kOneWordRule, false},
     {"\x55\x48\x89\xe5"sv, kEntryRule, true},  // push rbp; mov rbp, rsp
     {"\x48\x89\xe5"sv, kOneWordRule, true},
-    {"\xf3\x0f\x1e\xfa"sv, kEntryRule, true},  // endbr64
-    {"\xff\x25"sv, kEntryRule, true},          // A PLT's jump.
-    {"\xc3"sv, kEntryRule, true},              // ret
+    {"\xf3\x0f\x1e\xfa"sv, kEntryRule, true},              // endbr64
+    {"\x4c\x8d\x15\xf5\xff\xff\xff"sv, kEntryRule, true},  // libffi's trampoline.
+    {"\xff\x25"sv, kEntryRule, true},                      // A PLT's jump.
+    {"\xc3"sv, kEntryRule, true},                          // ret
 };
 
 // ucontext_t's index for each DWARF register.

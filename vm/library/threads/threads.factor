@@ -109,7 +109,8 @@ CONSTANT: polling-interval 10,000,000
     initial-thread thread-registered?
     [ \ deadlock new initial-thread resume-with-error ] [ 0 exit ] if ;
 
-: be-sampled-as ( thread -- ) [ id>> 2 (set-cell) ] [ label>> 3 (set-cell) ] bi ; inline
+! The VM moves these to cells 2 and 3 as it changes stacks.
+: be-sampled-as ( thread -- ) [ id>> 13 (set-cell) ] [ label>> 14 (set-cell) ] bi ; inline
 
 : awaited-thread ( -- thread )
     sleep-queue heap-empty? [ the-scheduler readers>> first second ] [ sleep-queue heap-peek drop ] if ;
@@ -230,7 +231,7 @@ M: object sleep >nanoseconds nano-count + sleep-until ;
 : init-threads ( -- )
     the-scheduler <min-heap> >>sleepers H{ } clone >>all 0 >>last-id
     \ thread new "Initial" >>name 0 >>id t >>started? 3 (cell) >>label
-    [ >>initial drop ] [ 0 threads set-at ] [ become ] tri
+    [ >>initial drop ] [ 0 threads set-at ] [ 1 (set-cell) ] tri
     [ wait-for-input ] input-waiter set-global ;
 
 PRIVATE>
