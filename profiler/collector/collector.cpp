@@ -203,6 +203,11 @@ void Collector::on_message(uint32_t topic, MessageHandler handler) {
   state_->handlers[topic] = std::move(handler);
 }
 
+void Collector::flush(Recording& recording) {
+  const std::lock_guard lock(state_->mutex);
+  if (std::ranges::count(state_->recordings, &recording) != 0) recording.flush();
+}
+
 void Collector::with_recordings(const std::function<void(std::span<Recording* const>)>& use) {
   const std::lock_guard lock(state_->mutex);
   state_->drain_all();

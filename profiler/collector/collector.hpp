@@ -47,6 +47,9 @@ class Collector {
 
   void on_message(uint32_t topic, MessageHandler handler);
 
+  // Writes what the recording has, without draining.
+  void flush(Recording& recording);
+
   // Takes the lock, reads all captures and samples made so far, and calls `use`.
   void with_recordings(const std::function<void(std::span<Recording* const>)>& use);
 

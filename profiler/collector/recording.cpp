@@ -128,7 +128,7 @@ class Recording::State {
   void write(bool last) {
     builder.info().duration_ns = std::min(agent::monotonic_now(), end) - start;
     if (!writer) return;
-    written = true;
+    if (!std::exchange(written, true) && options.before_first_write) options.before_first_write();
     if (!write_without_signals(
             [&] { return last ? writer->finish(builder) : writer->flush(builder); })) {
       error = writer->error();

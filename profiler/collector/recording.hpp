@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -23,6 +24,8 @@ struct RecordingOptions {
   // A streaming recording empties its tables when they pass both this size and three times what
   // one flush needs.
   size_t max_table_bytes = size_t{2} << 20;
+  // Called under the collector's lock, just before the file's old contents are replaced.
+  std::function<void()> before_first_write{};
 };
 
 // Who made a capture, in one recording's ids. They hold until the collector's lock is released.

@@ -88,10 +88,7 @@ cofactor_profile* cofactor_start(const cofactor_options* options) {
   const int status = report_errors([&] {
     profile = std::make_unique<cofactor_profile>(
         to_recording_options(options != nullptr ? *options : cofactor_options{}));
-    if (options == nullptr || options->path == nullptr) return;
-    // So that the file opens however soon the process dies.
-    profile->session.with_recording(
-        [](profiler::Recording& recording, auto&) { recording.flush(); });
+    profile->session.claim_file();
   });
   return status == 0 ? profile.release() : nullptr;
 }

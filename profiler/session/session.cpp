@@ -77,6 +77,11 @@ class Hub {
     if (!paused) adjust_agent();
   }
 
+  void flush(Recording& recording) {
+    const std::lock_guard lock(mutex_);
+    if (collector_) collector_->flush(recording);
+  }
+
   void for_each(const UseRecording& use) {
     const std::lock_guard lock(mutex_);
     if (!collector_) return;
@@ -183,6 +188,10 @@ void Session::stop() {
 }
 
 bool Session::stopped() const { return state_->stopped || state_->inherited(); }
+
+void Session::claim_file() {
+  if (!stopped()) state_->hub->flush(state_->recording);
+}
 
 void Session::with_recording(const UseRecording& use) {
   if (stopped()) return;

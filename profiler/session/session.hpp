@@ -27,6 +27,9 @@ class Session {
   void stop();
   bool stopped() const;
 
+  // Writes the file now, so that it opens however soon the process dies. Reads no samples.
+  void claim_file();
+
   // Takes the collector's lock, reads all captures and samples made so far, and calls `use`.
   // This is how another source of events, such as the GPU tracer, adds them.
   void with_recording(const std::function<void(Recording&, Process&)>& use);

@@ -2,12 +2,13 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
-#include <utility>
 
 #include "profiler/session/session.hpp"
+#include "tools/record/earlier_file.hpp"
 #include "tools/record/signal_thread.hpp"
 #include "tools/serve/pprof_server.hpp"
 #include "vm/command_line.hpp"
@@ -51,14 +52,17 @@ class TracedSession : public Window {
 // The VM's thread and the signals' thread both call this.
 class ScriptRecorder {
  public:
-  ScriptRecorder(const RecordingOptions& options, const std::optional<Endpoint>& listen)
-      : scope_(options.allocation_interval != 0, options.all_frames) {
+  ScriptRecorder(RecordingOptions options, const std::optional<Endpoint>& listen)
+      : scope_(options.allocation_interval != 0, options.all_frames), earlier_(options.path) {
     if (listen) {
       RecordingOptions window = options;
       window.path.clear();
       window.paused = false;
       server_.emplace(*listen, [window] { return std::make_unique<TracedSession>(window); });
     }
+    options.before_first_write = [this] {
+      if (!claimed_) earlier_.keep();
+    };
     if (!options.path.empty()) file_.emplace(options);
     if (server_) tell_user("serving " + server_->url());
   }
@@ -66,8 +70,9 @@ class ScriptRecorder {
   // From now on the file is this run's, and opens however soon the process dies.
   void claim_file() {
     const std::lock_guard lock(mutex_);
-    if (!file_ || std::exchange(claimed_, true)) return;
-    file_->session.with_recording([](Recording& recording, auto&) { recording.flush(); });
+    if (!file_ || claimed_.exchange(true)) return;
+    file_->session.claim_file();
+    earlier_.forget();
   }
 
   void toggle_pause() {
@@ -81,6 +86,13 @@ class ScriptRecorder {
     if (file_) finish_file();
     file_.reset();
     server_.reset();
+  }
+
+  // After finish.
+  void undo_failed_start() try {
+    if (is_in_own_process() && !claimed_) earlier_.restore();
+  } catch (const std::runtime_error& error) {
+    tell_user(std::string("the earlier profile is lost: ") + error.what());
   }
 
   bool is_in_own_process() const { return getpid() == owner_; }
@@ -103,9 +115,10 @@ class ScriptRecorder {
   const pid_t owner_ = getpid();
   std::mutex mutex_;
   vm::ProfiledScope scope_;
+  EarlierFile earlier_;
   std::optional<PprofServer> server_;
   std::optional<TracedSession> file_;
-  bool claimed_ = false;
+  std::atomic<bool> claimed_ = false;
 };
 
 // Never destroyed: the process ends through std::exit, from wherever the program is.
@@ -114,6 +127,13 @@ ScriptRecorder* script_recorder;
 void finish_script_recording() {
   script_recorder->finish();
   yield_to_fatal_signal();
+}
+
+// C code may have called exit, with the recording still running.
+void end_recorded_process(int status, void*) {
+  if (script_recorder->is_in_own_process()) vm::stop_gpu_tracing_at_exit();
+  finish_script_recording();
+  if (status != 0) script_recorder->undo_failed_start();
 }
 
 }  // namespace
@@ -127,11 +147,7 @@ void record_script(const std::vector<std::string>& program, const RecordingOptio
 
   vm::observers.program_read = [] { script_recorder->claim_file(); };
   vm::observers.exiting = finish_script_recording;
-  // For C code that calls exit.
-  std::atexit([] {
-    if (script_recorder->is_in_own_process()) vm::stop_gpu_tracing_at_exit();
-    finish_script_recording();
-  });
+  on_exit(end_recorded_process, nullptr);
   vm::run_command_line(program);
 }
 
