@@ -20,3 +20,5 @@ target_compile_definitions(profiler_test_support PUBLIC
 
 cofactor_test(profiler_test GLOB *.cpp *.c LINK profiler_test_support)
 cofactor_test(profiler_stress_test GLOB stress/*.cpp LINK profiler_test_support LABELS stress)
+
+add_subdirectory(vm)
