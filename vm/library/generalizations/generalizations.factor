@@ -3,13 +3,19 @@ USING: arrays combinators kernel math math.order primitives quotations sequences
 IN: generalizations
 
 ERROR: nonpositive-npick n ;
+ERROR: shuffle-too-deep depth limit ;
 
 : n*quot ( n quot -- quotquot ) <repetition> [ ] concat-as ;
 
 <PRIVATE
 
+! The code for ndup grows with the square of the depth.
+CONSTANT: depth-limit 256
+
 ! Repeats each of the two n times, around the middle.
-:: nested ( n before middle after -- quot ) n before n*quot middle n after n*quot 3append ;
+:: nested ( n before middle after -- quot )
+    n depth-limit > [ n depth-limit shuffle-too-deep ] when
+    n before n*quot middle n after n*quot 3append ;
 
 : npick-quot ( n -- quot )
     dup 1 < [ nonpositive-npick ] when

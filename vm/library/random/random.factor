@@ -86,7 +86,9 @@ PRIVATE>
 
 : random-32 ( -- n ) random-generator get random-32* ; inline
 : random-bytes ( n -- byte-array ) random-generator get random-bytes* ;
-: random-bits ( numbits -- n ) assert-non-negative random-generator get next-bits ;
+
+: random-bits ( numbits -- n )
+    assert-non-negative integer>fixnum-strict random-generator get next-bits ;
 
 ! The top bit is always set.
 : random-bits* ( numbits -- n ) 1 - [ random-bits ] [ 2^ ] bi bitor ;

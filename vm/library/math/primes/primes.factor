@@ -36,7 +36,11 @@ CONSTANT: known-primes T{ sieve-cache }
 PRIVATE>
 
 : prime? ( n -- ? )
-    dup 2 < [ drop f ] [ >integer dup even? [ 2 = ] [ odd-prime? ] if ] if ;
+    {
+        { [ dup 2 < ] [ drop f ] }
+        { [ dup integer? ] [ dup even? [ 2 = ] [ odd-prime? ] if ] }
+        [ dup >integer tuck number= [ prime? ] [ drop f ] if ]
+    } cond ;
 
 : next-prime ( n -- p )
     dup 2 < [ drop 2 ] [ >integer 1 + 1 bitor [ dup prime? ] [ 2 + ] until ] if ;
