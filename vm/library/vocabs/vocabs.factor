@@ -7,6 +7,9 @@ TUPLE: vocab name ;
 
 CONSTANT: vocabs-by-name H{ }
 
+! Set by main<<, as parsing words do in place of MAIN:.
+CONSTANT: assigned-mains H{ }
+
 PRIVATE>
 
 : <vocab> ( name -- vocab ) vocabs-by-name [ vocab boa ] cache ;
@@ -25,7 +28,7 @@ GENERIC: require ( object -- )
 M: object require vocab-name (require) ;
 
 GENERIC: vocab-main ( vocab-spec -- main )
-M: object vocab-main vocab-name (vocab-main) ;
+M: object vocab-main vocab-name [ assigned-mains at ] [ (vocab-main) ] bi or ;
 M: f vocab-main ;
 
 : require-all ( vocabs -- ) [ require ] each ;
@@ -41,6 +44,7 @@ SLOT: main
 
 M: vocab words>> vocab-words-assoc ;
 M: vocab main>> vocab-main ;
+M: vocab main<< name>> assigned-mains set-at ;
 
 : loaded-vocab-names ( -- seq ) (vocab-names) sort ;
 
@@ -54,4 +58,4 @@ M: vocab main>> vocab-main ;
 : loaded-child-vocab-names ( vocab-spec -- seq )
     vocab-name loaded-vocab-names [ child-vocab? ] with filter ;
 
-: forget-vocab ( vocab -- ) vocab-name (forget-vocab) ;
+: forget-vocab ( vocab -- ) vocab-name [ assigned-mains delete-at ] [ (forget-vocab) ] bi ;
