@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <fstream>
+
 #include "tests/reports/sketch.hpp"
+#include "tools/report/brief_name.hpp"
 
 namespace cofactor::tools {
 namespace {
@@ -56,8 +59,45 @@ TEST(Report, ShowsTheDeepestStackInAFewRows) {
   sketch.spend(frames + " leaf");
   const Document report =
       make_report(sketch.profile(), {}, {.top_down = true, .bottom_up = true, .for_people = true});
-  EXPECT_THAT(rows_of(report, "top_down", {"name"}), ElementsAre("main", "down ×65,534", "leaf"));
-  EXPECT_THAT(rows_of(report, "bottom_up", {"name"}), ElementsAre("leaf", "down ×65,534", "main"));
+  EXPECT_THAT(rows_of(report, "top_down", {""}), ElementsAre("main", "down ×65,534", "leaf"));
+  EXPECT_THAT(rows_of(report, "bottom_up", {""}), ElementsAre("leaf", "down ×65,534", "main"));
+}
+
+TEST(Report, FoldsRecursionOfEveryDepthIntoOneRow) {
+  Sketch sketch;
+  sketch.tick("main walk leaf", 1);
+  sketch.tick("main walk ~each walk walk leaf", 2);
+  sketch.tick("main walk walk", 4);
+  const ReportOptions options{.top_down = true, .bottom_up = true, .for_people = true};
+  const Document report = make_report(sketch.profile(), {}, options);
+  EXPECT_THAT(rows_of(report, "top_down", {"", "total", "self"}),
+              ElementsAre("main 7 0", "walk ×3 7 4", "leaf 3 3"));
+  EXPECT_THAT(rows_of(report, "bottom_up", {"", "total"}),
+              ElementsAre("walk ×3 4", "main 4", "leaf 3", "walk ×3 3", "main 3"));
+  EXPECT_EQ(rows_of(make_report(sketch.profile(), {.all_frames = true}, options), "top_down", {""})
+                .size(),
+            8);
+}
+
+TEST(Report, ShortensCppNames) {
+  std::ifstream table(BRIEF_NAMES);
+  table.ignore(100, '\n');
+  int rows = 0;
+  for (std::string name, function, kernel; std::getline(table, name, '\t'); ++rows) {
+    std::getline(std::getline(table, function, '\t'), kernel);
+    EXPECT_EQ(brief_name(name, false), function);
+    EXPECT_EQ(brief_name(name, true), kernel);
+  }
+  EXPECT_GT(rows, 10);
+}
+
+TEST(Report, ShortensOnlyNativeNamesAndOnlyForPeople) {
+  Sketch sketch;
+  sketch.tick("word(x) lib!parse(int)", 1);
+  EXPECT_THAT(rows_of(make_report(sketch.profile(), {}, {.flat = true}), "words", {"name", ""}),
+              ElementsAre("parse(int) parse", "word(x) word(x)"));
+  EXPECT_THAT(text_of(make_report(sketch.profile(), {.all_frames = true}, {.lines = {"parse"}})),
+              HasSubstr("by line of parse(int)"));
 }
 
 TEST(Report, GivesTimeByLineBesideTheSource) {

@@ -132,3 +132,13 @@ pageTest("a stack 10,000 deep shows in every view", async (viewer) => {
   await viewer.press("6", "ArrowRight");
   await viewer.shows(".stack", /bottom.*9,800 frames.*main/s);
 });
+
+pageTest("recursion folds, and names of any length are drawn", async (viewer) => {
+  const sketch = new Sketch()
+    .run(2, ["main", "walk", "*"])
+    .run(3, ["main", "walk", "each", "walk", "*", "c_copy(void*, unsigned long)"]);
+  await viewer.open(exportPage(saved("recursive.cprof", sketch.file())), "view=flame");
+  await viewer.draws(["all", "main", "walk", "walk", "*", "*", "c_copy"]);
+  await viewer.press("r");
+  await viewer.draws(["all", "main", "walk", "*", "c_copy"]);
+});

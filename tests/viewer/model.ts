@@ -3,3 +3,4 @@ import "./schema.test";
 import "./reader.test";
 import "./palette.test";
 import "./agreement.test";
+import "./names.test";

@@ -24,6 +24,10 @@ pageTest("the summary comes first, and says where the time went", async (viewer)
     ["worker", 80],
     ["c_pool", 50],
   ]);
+  await viewer.lists("Labels", [
+    ["request", 300],
+    ["retry", 100],
+  ]);
   await viewer.lists("Heaviest on the GPU", [
     ["assign", 200],
     ["update", 100],

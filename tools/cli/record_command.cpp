@@ -40,7 +40,8 @@ int run_record(const Arguments& arguments) {
   const bool native = !program.empty() && program[0] == "--";
   if (native) program.erase(program.begin());
   if (program.empty()) throw UsageError("name a Factor file to run, or -- and a command");
-  const profiler::RecordingOptions options = recording_options_from(arguments, native);
+  profiler::RecordingOptions options = recording_options_from(arguments, native);
+  options.command = join(program, " ");
   refuse_to_overwrite(options.path, {program[0]});
   if (!native) record_script(program, options, endpoint_from(arguments));
   if (arguments.has("--alloc")) throw UsageError("--alloc is for Factor programs, not commands");

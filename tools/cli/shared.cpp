@@ -38,7 +38,7 @@ void add_selection_options(Command& command) {
        {"--label", "TEXT", "Only what has this label; repeat to need several", Occurs::kAnyNumber},
        {"--from", "TIME", "Only from this time after the start, such as 1.5s"},
        {"--to", "TIME", "Only up to this time, such as 2500ms"},
-       {"--all-frames", "", "Show the library's inlined combinators and shufflers"}});
+       {"--all-frames", "", "Fold nothing: combinators, recursion, C++ signatures"}});
 }
 
 void add_table_options(Command& command) {

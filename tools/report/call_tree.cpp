@@ -39,15 +39,29 @@ std::vector<TreeRow> list_tree(Branch root, TreeLimits limits, Expand expand) {
 
 }  // namespace
 
-Paths::Paths(const proto::Profile& profile, const std::vector<SymbolId>& symbol_of_frame)
+Paths::Paths(const proto::Profile& profile, const std::vector<SymbolId>& symbol_of_frame,
+             bool fold_recursion)
     : stacks_(profile.stacks),
       symbol_of_frame_(symbol_of_frame),
-      path_of_stack_(profile.stacks.size(), kUnvisited) {
+      path_of_stack_(profile.stacks.size(), kUnvisited),
+      calls_of_stack_(fold_recursion ? profile.stacks.size() : 0) {
   path_of_stack_[0] = 0;
 }
 
 PathId Paths::extend(PathId parent, SymbolId symbol) {
   return symbol == 0 ? parent : index_.intern(paths_, Path{parent, symbol});
+}
+
+PathId Paths::extend_folding(PathId parent, proto::StackId stack) {
+  const SymbolId symbol = symbol_of_frame_[stacks_[stack].frame];
+  if (symbol != 0 && symbol != paths_[parent].symbol) {
+    calls_of_stack_[stack] = 1;
+    return extend(parent, symbol);
+  }
+  calls_of_stack_[stack] = calls_of_stack_[stacks_[stack].parent] + (symbol != 0 ? 1 : 0);
+  if (parent >= most_calls_.size()) most_calls_.resize(paths_.size(), 1);
+  most_calls_[parent] = std::max(most_calls_[parent], calls_of_stack_[stack]);
+  return parent;
 }
 
 PathId Paths::of(proto::StackId stack, SymbolId leaf) {
@@ -57,7 +71,9 @@ PathId Paths::of(proto::StackId stack, SymbolId leaf) {
   PathId path = path_of_stack_[stack];
   for (; !unvisited_.empty(); unvisited_.pop_back()) {
     stack = unvisited_.back();
-    path = path_of_stack_[stack] = extend(path, symbol_of_frame_[stacks_[stack].frame]);
+    path = calls_of_stack_.empty() ? extend(path, symbol_of_frame_[stacks_[stack].frame])
+                                   : extend_folding(path, stack);
+    path_of_stack_[stack] = path;
   }
   if (path == 0 && leaf != Symbols::kNotSampled) path = extend(0, Symbols::kNoStack);
   return extend(path, leaf);
@@ -123,8 +139,9 @@ std::vector<TreeRow> CallTree::top_down(TreeLimits limits) const {
   };
   return list_tree(Branch{}, limits, [&](const Branch& branch, std::uint32_t depth, auto& out) {
     for (PathId id = first_child_[branch.path]; id != 0; id = next_sibling_[id]) {
-      out.push_back(
-          {{depth, paths_[id].symbol, amounts_[id].self.value, amounts_[id].total.value}, id});
+      out.push_back({{depth, paths_[id].symbol, amounts_[id].self.value, amounts_[id].total.value,
+                      paths_.calls(id)},
+                     id});
     }
   });
 }
@@ -156,6 +173,7 @@ std::vector<TreeRow> CallTree::bottom_up(TreeLimits limits, std::size_t symbols)
                          out.push_back({{depth, path.symbol}, {}});
                        }
                        out[at].row.total += rest.value;
+                       out[at].row.calls = std::max(out[at].row.calls, paths_.calls(rest.path));
                        if (depth == 0) out[at].row.self += rest.value;
                        if (path.parent != 0) out[at].rests.push_back({path.parent, rest.value});
                      }

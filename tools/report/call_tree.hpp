@@ -23,13 +23,17 @@ struct Path {
 // Stacks as they are shown: symbols in place of frames, and no folded frames.
 class Paths {
  public:
-  // Both must outlive it. `symbol_of_frame` gives 0 for a frame to leave out.
-  Paths(const proto::Profile& profile, const std::vector<SymbolId>& symbol_of_frame);
+  // Both must outlive it. `symbol_of_frame` gives 0 for a frame to leave out. With
+  // `fold_recursion`, a symbol that calls itself appears once.
+  Paths(const proto::Profile& profile, const std::vector<SymbolId>& symbol_of_frame,
+        bool fold_recursion = false);
 
   // Never the empty path: an event with nothing to show is on Symbols::kNoStack.
   PathId of(proto::StackId stack, SymbolId leaf = 0);
   const Path& operator[](PathId id) const { return paths_[id]; }
   std::size_t size() const { return paths_.size(); }
+  // The most recursive calls that were folded into the path's last symbol; 1 if none was.
+  std::uint32_t calls(PathId id) const { return id < most_calls_.size() ? most_calls_[id] : 1; }
 
  private:
   struct Hash {
@@ -39,10 +43,13 @@ class Paths {
   };
 
   PathId extend(PathId parent, SymbolId symbol);
+  PathId extend_folding(PathId parent, proto::StackId stack);
 
   const std::vector<proto::Stack>& stacks_;
   const std::vector<SymbolId>& symbol_of_frame_;
   std::vector<PathId> path_of_stack_;
+  std::vector<std::uint32_t> calls_of_stack_;  // Both are empty unless recursion is folded.
+  std::vector<std::uint32_t> most_calls_;
   std::vector<proto::StackId> unvisited_;
   std::vector<Path> paths_{1};
   proto::TableIndex<Path, Hash> index_;
@@ -58,6 +65,7 @@ struct TreeRow {
   SymbolId symbol = 0;
   std::int64_t self = 0;
   std::int64_t total = 0;
+  std::uint32_t calls = 1;  // As Paths::calls.
 };
 
 struct TreeLimits {

@@ -123,7 +123,8 @@ class GpuReport {
                               {"block", "block"},
                               {"registers", "registers", Format::kCount},
                               {"shared_bytes", "", Format::kBytes},
-                              {"name", "kernel", Format::kName}});
+                              {"name", ""},
+                              {"", "kernel", Format::kName}});
     std::vector<GpuWork> by_name(subject_.symbols.size());
     std::vector<proto::GpuOperationId> main_shape(by_name.size());
     for (proto::GpuOperationId id = 0; id < by_operation_.size(); ++id) {
@@ -140,7 +141,7 @@ class GpuReport {
           {cells_of(work, {work.kernels, work.time_ns / work.kernels, work.longest_ns,
                            format_extent(shape.grid), format_extent(shape.block),
                            std::int64_t{shape.registers}, std::int64_t{shape.shared_bytes},
-                           std::string(subject_.symbols[name].name)}),
+                           std::string(subject_.symbols[name].name), subject_.symbols[name].brief}),
            Tone::kGpu});
     }
     return table;

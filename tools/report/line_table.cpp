@@ -2,6 +2,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "tools/report/brief_name.hpp"
 #include "tools/report/sections.hpp"
 
 namespace cofactor::tools {
@@ -16,11 +17,10 @@ using LinesOfFile = std::map<std::uint64_t, SourceLine>;
 using LinesOfWord = std::map<proto::StringId, LinesOfFile>;
 
 bool answers_to(const Symbol& symbol, std::string_view word) {
-  // A C++ function may be named without its parameters.
+  // A C++ function may be named as the tables show it.
   return word == symbol.name ||
          word == std::string(symbol.module) + ":" + std::string(symbol.name) ||
-         (symbol.kind == SymbolKind::kNative &&
-          word == symbol.name.substr(0, symbol.name.find('(')));
+         (symbol.kind == SymbolKind::kNative && word == brief_name(symbol.name, false));
 }
 
 std::vector<SymbolId> find_words(const Symbols& symbols, const std::string& word) {
@@ -110,8 +110,8 @@ class LineReport {
     const std::string& path = subject_.profile.strings[file];
     const Format format = format_of(subject_.metric);
     Table table{"",
-                std::string(metric_title(subject_.metric)) + " by line of " +
-                    std::string(word_.name) + (path.empty() ? "" : ", in " + path),
+                std::string(metric_title(subject_.metric)) + " by line of " + word_.brief +
+                    (path.empty() ? "" : ", in " + path),
                 {{"", "self", format},
                  {"", "%", Format::kPercent},
                  {"", "total", format},

@@ -61,9 +61,11 @@ Document make_report(const proto::Profile& profile, const Selection& selection,
   }
   if (options.flat) document.tables.push_back(word_table(subject, weights, options));
   if (trees) {
-    const CallTree tree(subject, weights);
-    if (options.top_down) document.tables.push_back(top_down_table(subject, tree, options));
-    if (options.bottom_up) document.tables.push_back(bottom_up_table(subject, tree, options));
+    const bool fold_recursion = options.for_people && !selection.all_frames;
+    const CallTree tree(Paths(profile, subject.symbols.of_frames(), fold_recursion), weights);
+    if (options.top_down) document.tables.push_back(top_down_table(subject, tree, options.limits));
+    if (options.bottom_up)
+      document.tables.push_back(bottom_up_table(subject, tree, options.limits));
     for (const Table& table : document.tables) {
       if (table.rows.size() < TreeLimits::kMaxRows) continue;
       document.warnings.emplace_back("a table stops at 1,000,000 rows; raise --threshold");

@@ -26,7 +26,7 @@ struct ReportOptions {
   bool gpu = false;
   std::vector<std::string> lines{};  // Words, as NAME or VOCABULARY:NAME.
   bool sort_by_total = false;
-  // Leaves out what would only take up room, and shows a run of recursive calls as one row.
+  // Leaves out what would only take up room, and folds direct recursion in trees.
   bool for_people = false;
   RowLimits limits{};
 };

@@ -32,8 +32,8 @@ struct WordTable {
   std::int64_t watched_ns = 0;  // If not 0, totals are also given as shares of this.
 };
 Table flat_table(const Subject& subject, const CallTree& tree, const WordTable& shape);
-Table top_down_table(const Subject& subject, const CallTree& tree, const ReportOptions& options);
-Table bottom_up_table(const Subject& subject, const CallTree& tree, const ReportOptions& options);
+Table top_down_table(const Subject& subject, const CallTree& tree, RowLimits limits);
+Table bottom_up_table(const Subject& subject, const CallTree& tree, RowLimits limits);
 // The name, module and kind that end a row about a symbol.
 void add_symbol_columns(Table& table, std::string_view heading);
 void add_symbol_row(Table& table, std::vector<Cell> cells, const Symbol& symbol);

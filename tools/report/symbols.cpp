@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "tools/report/brief_name.hpp"
 #include "tools/report/text.hpp"
 
 namespace cofactor::tools {
@@ -20,7 +21,7 @@ bool is_of_factor(const proto::Profile& profile) {
 }  // namespace
 
 Symbols::Symbols(const proto::Profile& profile, bool all_frames)
-    : are_factor_(is_of_factor(profile)) {
+    : are_factor_(is_of_factor(profile)), whole_names_(all_frames) {
   intern({SymbolKind::kMarker, proto::kNoStackMarker, ""});
   intern({SymbolKind::kMarker, "[not sampled]", ""});
   for (const proto::Function& function : profile.functions) {
@@ -47,8 +48,12 @@ Symbols::Symbols(const proto::Profile& profile, bool all_frames)
 SymbolId Symbols::intern(Symbol symbol) {
   if (symbol.name.empty()) symbol.name = "[unknown]";
   const auto [entry, added] = ids_.try_emplace(symbol.key(), symbols_.size());
-  if (added) symbols_.push_back(symbol);
-  if (added && symbol.kind == SymbolKind::kWord) ++words_named_[symbol.name];
+  if (!added) return entry->second;
+  if (symbol.kind == SymbolKind::kWord) ++words_named_[symbol.name];
+  const bool on_gpu = symbol.kind == SymbolKind::kGpu;
+  const bool shortened = !whole_names_ && (on_gpu || symbol.kind == SymbolKind::kNative);
+  symbol.brief = shortened ? brief_name(symbol.name, on_gpu) : std::string(symbol.name);
+  symbols_.push_back(std::move(symbol));
   return entry->second;
 }
 

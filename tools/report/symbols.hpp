@@ -21,6 +21,7 @@ struct Symbol {
   SymbolKind kind = SymbolKind::kMarker;
   std::string_view name;
   std::string_view module;  // The vocabulary, or the library without its folder.
+  std::string brief{};      // The name for people: a C++ one loses its signature.
 
   auto key() const { return std::tuple(name, module, kind); }
 };
@@ -60,6 +61,7 @@ class Symbols {
   std::vector<SymbolId> operations_;
   std::vector<SymbolId> classes_;
   bool are_factor_;
+  bool whole_names_;
 };
 
 std::string_view kind_name(SymbolKind kind);

@@ -30,31 +30,8 @@ TreeLimits tree_limits(const CallTree& tree, RowLimits limits) {
   return {static_cast<std::int64_t>(std::ceil(least)), limits.max_depth};
 }
 
-// How many rows from `first` on are one word calling itself and, until the last, nothing else.
-std::size_t recursion_length(const std::vector<TreeRow>& rows, const std::vector<char>& has_sibling,
-                             std::size_t first) {
-  std::size_t end = first + 1;
-  while (end < rows.size() && rows[end].symbol == rows[first].symbol &&
-         rows[end].depth == rows[end - 1].depth + 1 && has_sibling[end] == 0) {
-    ++end;
-  }
-  return end - first < 3 ? 1 : end - first;
-}
-
-// Marks the rows that a sibling follows.
-std::vector<char> mark_followed(const std::vector<TreeRow>& rows) {
-  std::vector<char> marks(rows.size());
-  std::vector<std::size_t> open;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i].depth < open.size()) marks[open[rows[i].depth]] = 1;
-    open.resize(rows[i].depth);
-    open.push_back(i);
-  }
-  return marks;
-}
-
 Table tree_table(const Subject& subject, const std::vector<TreeRow>& rows, std::int64_t whole,
-                 const ReportOptions& options, bool top_down) {
+                 RowLimits limits, bool top_down) {
   const Format format = format_of(subject.metric);
   Table table{top_down ? "top_down" : "bottom_up",
               std::string(metric_title(subject.metric)) +
@@ -65,29 +42,17 @@ Table tree_table(const Subject& subject, const std::vector<TreeRow>& rows, std::
                {"self", top_down ? "self" : "", format},
                {"self_percent", top_down ? "%" : "", Format::kPercent}}};
   add_symbol_columns(table, subject.symbols.noun());
-  const std::vector<char> has_sibling = mark_followed(rows);
-  std::vector<std::uint32_t> shown_depth;  // By true depth, along the current branch.
-  std::size_t i = 0;
-  while (i < rows.size() &&
-         (options.limits.max_rows == 0 || table.rows.size() < options.limits.max_rows)) {
-    const TreeRow& row = rows[i];
-    const std::size_t calls = options.for_people ? recursion_length(rows, has_sibling, i) : 1;
-    std::int64_t self = 0;
-    for (const std::size_t end = i + calls; i < end; ++i) self += rows[i].self;
-    shown_depth.resize(row.depth);
-    const std::uint32_t depth = row.depth == 0 ? 0 : shown_depth.back() + 1;
-    shown_depth.resize(row.depth + calls, depth);
-
+  for (const TreeRow& row : rows) {
+    if (limits.max_rows != 0 && table.rows.size() == limits.max_rows) break;
     Symbol symbol = subject.symbols[row.symbol];
-    std::string name(symbol.name);
-    if (calls > 1) name += " ×" + format_count(static_cast<std::int64_t>(calls));
-    symbol.name = name;
-    add_symbol_row(
-        table, {std::int64_t{depth}, row.total, share(row.total, whole), self, share(self, whole)},
-        symbol);
-    table.rows.back().depth = depth;
+    if (row.calls > 1) symbol.brief += " ×" + format_count(row.calls);
+    add_symbol_row(table,
+                   {std::int64_t{row.depth}, row.total, share(row.total, whole), row.self,
+                    share(row.self, whole)},
+                   symbol);
+    table.rows.back().depth = row.depth;
   }
-  note_hidden_rows(table, rows.size() - i);
+  note_hidden_rows(table, rows.size() - table.rows.size());
   return table;
 }
 
@@ -96,11 +61,11 @@ Table tree_table(const Subject& subject, const std::vector<TreeRow>& rows, std::
 void add_symbol_columns(Table& table, std::string_view heading) {
   table.columns.insert(
       table.columns.end(),
-      {{"name", heading, Format::kName}, {"module", " ", Format::kRemark}, {"kind", ""}});
+      {{"name", ""}, {"", heading, Format::kName}, {"module", " ", Format::kRemark}, {"kind", ""}});
 }
 
 void add_symbol_row(Table& table, std::vector<Cell> cells, const Symbol& symbol) {
-  cells.insert(cells.end(), {std::string(symbol.name), std::string(symbol.module),
+  cells.insert(cells.end(), {std::string(symbol.name), symbol.brief, std::string(symbol.module),
                              std::string(kind_name(symbol.kind))});
   table.rows.push_back({std::move(cells), tone_of(symbol.kind)});
 }
@@ -147,15 +112,14 @@ Table flat_table(const Subject& subject, const CallTree& tree, const WordTable& 
   return table;
 }
 
-Table top_down_table(const Subject& subject, const CallTree& tree, const ReportOptions& options) {
-  return tree_table(subject, tree.top_down(tree_limits(tree, options.limits)), tree.total().value,
-                    options, true);
+Table top_down_table(const Subject& subject, const CallTree& tree, RowLimits limits) {
+  return tree_table(subject, tree.top_down(tree_limits(tree, limits)), tree.total().value, limits,
+                    true);
 }
 
-Table bottom_up_table(const Subject& subject, const CallTree& tree, const ReportOptions& options) {
-  return tree_table(subject,
-                    tree.bottom_up(tree_limits(tree, options.limits), subject.symbols.size()),
-                    tree.total().value, options, false);
+Table bottom_up_table(const Subject& subject, const CallTree& tree, RowLimits limits) {
+  return tree_table(subject, tree.bottom_up(tree_limits(tree, limits), subject.symbols.size()),
+                    tree.total().value, limits, false);
 }
 
 }  // namespace cofactor::tools

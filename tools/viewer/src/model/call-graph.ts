@@ -42,6 +42,8 @@ export class CallGraph {
   constructor(
     profiles: Profile[],
     readonly allFrames: boolean,
+    /** Whether a symbol that calls itself appears once. */
+    private readonly foldRecursion = false,
   ) {
     const paths = new PairTable();
     this.recordings = profiles.map((profile) => this.index(profile, paths));
@@ -75,9 +77,10 @@ export class CallGraph {
     for (let stack = 1; stack < stackPath.length; stack++) {
       const frame = stacks.frame[stack];
       const caller = stackPath[stacks.parent[stack]];
-      stackPath[stack] = this.shows(profile, frame)
-        ? paths.intern(caller, functionSymbol[frames.function[frame]])
-        : caller;
+      const symbol = functionSymbol[frames.function[frame]];
+      const repeats = this.foldRecursion && paths.second.values[caller] === symbol;
+      stackPath[stack] =
+        this.shows(profile, frame) && !repeats ? paths.intern(caller, symbol) : caller;
     }
 
     const sites = new PairTable();

@@ -1,5 +1,7 @@
 import { FunctionKind, GpuKind, type GpuOperation } from "../format/profile";
 import { Interner } from "../util/interner";
+import { lazyByKey } from "../util/lazy";
+import { briefName } from "./brief-name";
 
 /** The file's kinds of function, and the leaves that the page puts on top of stacks. */
 export const SymbolKind = { ...FunctionKind, Kernel: 100, Copy: 101, Class: 102 } as const;
@@ -21,6 +23,13 @@ export class Symbols {
     const home = kind === SymbolKind.Native ? module.slice(module.lastIndexOf("/") + 1) : module;
     return this.table.intern({ kind, name: name || "[unknown]", module: home });
   }
+
+  /** The name for people: a C++ one loses its signature. */
+  readonly brief = lazyByKey((id: number): string => {
+    const { kind, name } = this.all[id];
+    const onGpu = kind === SymbolKind.Kernel;
+    return onGpu || kind === SymbolKind.Native ? briefName(name, onGpu) : name;
+  });
 
   /** How the URL names a symbol. */
   key(id: number): string {

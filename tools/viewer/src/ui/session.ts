@@ -69,10 +69,15 @@ export function useSession(
   update: Update,
   theme: Theme,
 ): Session {
-  const { from, to, thread, label, search, word, frames, swap } = state;
+  const { from, to, thread, label, search, word, frames, recursion, swap } = state;
   const graph = useMemo(
-    () => new CallGraph(swap ? [...profiles].reverse() : profiles, frames === "all"),
-    [profiles, frames, swap],
+    () =>
+      new CallGraph(
+        swap ? [...profiles].reverse() : profiles,
+        frames === "all",
+        recursion === "fold",
+      ),
+    [profiles, frames, recursion, swap],
   );
   const [recording] = graph.recordings;
   const { profile, endNs } = recording;
@@ -110,7 +115,7 @@ export function useSession(
     baseline,
     matches: useMemo(() => (search ? graph.symbols.search(search) : undefined), [graph, search]),
     word: useMemo(() => (word === undefined ? 0 : graph.symbols.find(word)), [graph, word]),
-    nameOf: (symbol) => printable(graph.symbols.all[symbol].name),
+    nameOf: (symbol) => printable(graph.symbols.brief(symbol)),
     amount: (value) => amount(metric, value),
   };
 }

@@ -21,6 +21,7 @@ const KEYS = [
   "label",
   "search",
   "frames",
+  "recursion",
   "invert",
   "zoom",
   "word",

@@ -56,11 +56,13 @@ export function pointIn(element: Element, { clientX, clientY }: MouseEvent): Poi
 
 function shortened(pen: Pen, text: string, room: number): string {
   let length = Math.min(text.length, Math.ceil(room / 3));
-  for (let shown = text.slice(0, length); length > 1; shown = `${text.slice(0, length)}…`) {
+  let shown = text.slice(0, length);
+  do {
     const { width } = pen.measureText(shown);
     if (width <= room) return shown;
     length = Math.min(length - 1, Math.floor((length * room) / width));
-  }
+    shown = `${text.slice(0, length)}…`;
+  } while (length > 1);
   return "";
 }
 

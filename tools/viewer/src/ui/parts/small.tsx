@@ -58,8 +58,9 @@ export function Bar({ shares, whole }: { shares: Share[]; whole: number }): JSX.
 export function SymbolName({ session, symbol }: { session: Session; symbol: number }): JSX.Element {
   const name = session.nameOf(symbol);
   const module = printable(session.graph.symbols.all[symbol].module);
+  const whole = printable(session.graph.symbols.all[symbol].name);
   return (
-    <span class="symbol" title={module === "" ? name : `${name}\n${module}`}>
+    <span class="symbol" title={module === "" ? whole : `${whole}\n${module}`}>
       <bdi class={session.matches?.[symbol] ? "name found" : "name"}>{name}</bdi>
       {module !== "" && <bdi class="module">{module}</bdi>}
     </span>

@@ -11,6 +11,7 @@ const KEY_GROUPS: Record<string, [keys: string, action: string][]> = {
     ["Esc", "Clear the search, then the filters"],
     ["p", "Show or hide the word's panel"],
     ["f", "Show or fold the library's inlined frames"],
+    ["r", "Fold or unfold recursion"],
     ["t", "Light or dark"],
     ["?", "This list"],
   ],

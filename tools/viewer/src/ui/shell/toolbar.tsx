@@ -111,6 +111,13 @@ export function Toolbar({ session, searchBox, focusView }: Props): JSX.Element {
       )}
       <span class="spacer" />
       <Toggle
+        on={state.recursion === "fold"}
+        set={(on) => update({ recursion: on ? "fold" : undefined })}
+        title="Show a run of recursive calls as one frame (r)"
+      >
+        Fold recursion
+      </Toggle>
+      <Toggle
         on={state.frames === "all"}
         set={(on) => update({ frames: on ? "all" : undefined })}
         title="Show the library's inlined combinators and shufflers too (f)"

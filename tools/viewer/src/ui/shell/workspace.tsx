@@ -52,6 +52,7 @@ function stateKeys(session: Session): Keys {
     i: () => update(inversion(!state.invert)),
     p: () => update({ details: state.details === "0" ? undefined : "0" }),
     f: () => update({ frames: state.frames === "all" ? undefined : "all" }),
+    r: () => update({ recursion: state.recursion === "fold" ? undefined : "fold" }),
     Escape: () => update(state.search ? { search: undefined } : unfiltered),
   };
 }

@@ -2,19 +2,20 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { Clock, type Profile } from "../../format/profile";
 import { KIND_COUNT, Kind } from "../../model/kinds";
+import { kindsByLabel, kindsByThread } from "../../model/origins";
 import { defaultMetric, threadName, whyAbsent } from "../../model/selection";
-import { kindsByThread } from "../../model/threads";
 import { heaviestOf, sum } from "../../util/numbers";
 import { KIND_COLOURS } from "../palette";
 import { Facts, kindShares } from "../parts/small";
 import type { Session } from "../session";
+import type { ViewState } from "../state";
 import { bytes, duration, integer, percent, plural, printable } from "../text";
 import { describeThread } from "../timeline/lanes";
 import { Rankings } from "./rankings";
 import { type Rank, Ranking, Split, Topic, weightFigure } from "./topics";
 import { losses, Warnings } from "./warnings";
 
-const THREADS_LISTED = 6;
+const ORIGINS_LISTED = 6;
 
 function gpuUse({ recording, selection }: Session): { busy: number; idle: number } {
   const devices = recording.deviceUse(selection);
@@ -89,32 +90,76 @@ function Gpu({ session }: { session: Session }): JSX.Element {
   );
 }
 
-function Threads({ session }: { session: Session }): JSX.Element | null {
-  const { profile, recording, selection } = session;
-  const weights = session.weights(defaultMetric(profile));
-  const kinds = useMemo(() => kindsByThread(recording, selection), [recording, selection]);
-  const totals = profile.threads.map((_, id) =>
+interface OriginsProps {
+  session: Session;
+  heading: string;
+  /** KIND_COUNT values for each id. */
+  kinds: Float64Array;
+  /** With fewer than this, the card says nothing new. */
+  least: number;
+  describe(id: number): { name: string; about: string; change: ViewState };
+}
+
+/** The heaviest threads or labels. A click chooses one. */
+function Origins({ session, heading, kinds, least, describe }: OriginsProps): JSX.Element | null {
+  const weights = session.weights(defaultMetric(session.profile));
+  const totals = Array.from({ length: kinds.length / KIND_COUNT }, (_, id) =>
     sum(kinds.subarray(id * KIND_COUNT, (id + 1) * KIND_COUNT)),
   );
   const active = totals.filter((total) => total > 0).length;
-  if (active < 2) return null;
-  const ranks = heaviestOf(totals, THREADS_LISTED).map(
-    (id): Rank => ({
+  if (active < least) return null;
+  const ranks = heaviestOf(totals, ORIGINS_LISTED).map((id): Rank => {
+    const { name, about, change } = describe(id);
+    return {
       name: (
         <span class="symbol">
-          <bdi class="name">{printable(threadName(profile.threads[id]))}</bdi>
-          <span class="module">{describeThread(profile, id)}</span>
+          <bdi class="name">{printable(name)}</bdi>
+          <bdi class="module">{printable(about)}</bdi>
         </span>
       ),
-      change: { thread: String(id) },
+      change,
       shares: kindShares(session, kinds, id * KIND_COUNT),
       figures: [weightFigure(weights, totals[id])],
-    }),
+    };
+  });
+  return (
+    <Topic title={`${heading}s`} note={active > ranks.length ? `of ${integer(active)}` : undefined}>
+      <Ranking session={session} headings={[heading, "Time"]} ranks={ranks} />
+    </Topic>
+  );
+}
+
+function ThreadsAndLabels({ session }: { session: Session }): JSX.Element {
+  const { profile, recording, selection } = session;
+  const [byThread, byLabel] = useMemo(
+    () => [kindsByThread(recording, selection), kindsByLabel(recording, selection)],
+    [recording, selection],
   );
   return (
-    <Topic title="Threads" note={active > ranks.length ? `of ${integer(active)}` : undefined}>
-      <Ranking session={session} headings={["Thread", "Time"]} ranks={ranks} />
-    </Topic>
+    <>
+      <Origins
+        session={session}
+        heading="Thread"
+        kinds={byThread}
+        least={2}
+        describe={(id) => ({
+          name: threadName(profile.threads[id]),
+          about: describeThread(profile, id),
+          change: { thread: String(id) },
+        })}
+      />
+      <Origins
+        session={session}
+        heading="Label"
+        kinds={byLabel}
+        least={1}
+        describe={(id) => {
+          const { text, parent } = profile.labels[id];
+          const about = parent === 0 ? "" : `in ${profile.labels[parent].text}`;
+          return { name: text, about, change: { label: text } };
+        }}
+      />
+    </>
   );
 }
 
@@ -154,7 +199,7 @@ export function SummaryView({ session }: { session: Session }): JSX.Element {
         <div>
           <WhereTimeWent session={session} />
           {!whyAbsent(profile, "gpu") && <Gpu session={session} />}
-          <Threads session={session} />
+          <ThreadsAndLabels session={session} />
           <Recorded profile={profile} />
         </div>
         <Rankings session={session} />

@@ -7,7 +7,7 @@ import { KIND_COLOURS, mix, tinted } from "../palette";
 import { drawBox, drawOutline, type Pen, type Rectangle, type Size } from "../parts/canvas";
 import type { Session } from "../session";
 import { AXIS_HEIGHT, drawAxis, drawColumns, type Scale } from "./axis";
-import { LANE_MARGIN, type Lane, MAX_STACK_ROWS, STACK_ROW_HEIGHT } from "./lanes";
+import { LANE_MARGIN, type Lane, STACK_ROW_HEIGHT } from "./lanes";
 
 const COLUMN_WIDTH = 2;
 
@@ -23,17 +23,18 @@ export interface Scene {
   size: Size;
   scrollTop: number;
   lanes: Lane[];
-  /** For each path, its outermost MAX_STACK_ROWS frames. */
+  /** For each path, as many of its outermost frames as the tallest lane shows. */
   clipped: Uint32Array;
   chosen?: Spot;
   /** The lane of the thread that launched the chosen GPU operation. */
   launcher?: Lane;
 }
 
-export function clipPaths({ paths, pathDepth }: CallGraph): Uint32Array {
+export function clipPaths({ paths, pathDepth }: CallGraph, lanes: Lane[]): Uint32Array {
+  const rows = lanes.reduce((most, { stackRows }) => Math.max(most, stackRows), 0);
   const clipped = new Uint32Array(paths.size);
   for (let path = 1; path < paths.size; path++) {
-    clipped[path] = pathDepth[path] <= MAX_STACK_ROWS ? path : clipped[paths.parent[path]];
+    clipped[path] = pathDepth[path] <= rows ? path : clipped[paths.parent[path]];
   }
   return clipped;
 }

@@ -7,8 +7,8 @@ import type { Track } from "../../model/tracks";
 import { printable } from "../text";
 import { AXIS_HEIGHT } from "./axis";
 
-/** A thread's track shows this many of the outermost frames. A click shows the whole stack. */
-export const MAX_STACK_ROWS = 12;
+const LEAST_STACK_ROWS = 12;
+const STACK_ROWS_TO_SHARE = 40;
 export const STACK_ROW_HEIGHT = 18;
 export const LANE_MARGIN = 6;
 const BAND_HEIGHTS = { stream: 26, mark: 12, thread: 26 };
@@ -23,12 +23,18 @@ export interface Lane {
   stackRows: number;
 }
 
-function stackRowsOf(graph: CallGraph, track: Track): number {
+/** A thread's track shows this many of the outermost frames. A click shows the whole stack. */
+function mostStackRows(tracks: Track[]): number {
+  const threads = tracks.filter(({ type }) => type === "thread").length;
+  return Math.max(LEAST_STACK_ROWS, Math.floor(STACK_ROWS_TO_SHARE / threads));
+}
+
+function stackRowsOf(graph: CallGraph, track: Track, most: number): number {
   const [{ sites, sampleSite }] = graph.recordings;
   let deepest = 0;
   for (const row of track.spans().row) {
     deepest = Math.max(deepest, graph.pathDepth[sites.path[sampleSite[row]]]);
-    if (deepest >= MAX_STACK_ROWS) return MAX_STACK_ROWS;
+    if (deepest >= most) return most;
   }
   return deepest;
 }
@@ -41,20 +47,22 @@ export function openThreads(
 ): Set<number> {
   if (listed !== undefined) return new Set(listed.split(".").filter(Boolean).map(Number));
   const open = new Set<number>();
+  const most = mostStackRows(tracks);
   let rows = 0;
   for (const track of tracks.filter(({ type }) => type === "thread")) {
-    rows += stackRowsOf(graph, track);
-    if (rows > ROWS_OPEN_AT_FIRST) break;
+    rows += stackRowsOf(graph, track, most);
+    if (open.size > 0 && rows > ROWS_OPEN_AT_FIRST) break;
     open.add(track.id);
   }
   return open;
 }
 
 export function lanesOf(graph: CallGraph, tracks: Track[], open: Set<number>): Lane[] {
+  const most = mostStackRows(tracks);
   let top = AXIS_HEIGHT;
   return tracks.map((track) => {
     const shown = track.type === "thread" && open.has(track.id);
-    const stackRows = shown ? stackRowsOf(graph, track) : 0;
+    const stackRows = shown ? stackRowsOf(graph, track, most) : 0;
     const bandHeight = BAND_HEIGHTS[track.type];
     const height = bandHeight + stackRows * STACK_ROW_HEIGHT + 2 * LANE_MARGIN + (shown ? 2 : 0);
     top += height;

@@ -140,7 +140,7 @@ function Tracks({ session, lanes, open, event }: TracksProps): JSX.Element {
   const size = useMemo(() => ({ ...outer, width: outer.width - LABEL_WIDTH }), [outer]);
   const { from, to } = range;
   const scale = useMemo(() => new Scale({ from, to }, size.width), [from, to, size]);
-  const clipped = useMemo(() => clipPaths(graph), [graph]);
+  const clipped = useMemo(() => clipPaths(graph, lanes), [graph, lanes]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the event follows from the state
   const chosen = useMemo(
     () => event && spotOf(session, lanes, event),
