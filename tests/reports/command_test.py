@@ -69,7 +69,7 @@ def tearDownModule() -> None:
 
 
 class Totals(unittest.TestCase):
-    SELECTIONS = [["--metric", m, *more] for m in METRICS for more in ([], FILTERS, ["--all-frames"])]
+    SELECTIONS = [["--metric", m, *more] for m in METRICS for more in ([], FILTERS, ["--all-frames"], ["--no-native"])]
 
     def test_views_and_collapsed_stacks_agree(self) -> None:
         for selection in self.SELECTIONS:

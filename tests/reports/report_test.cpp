@@ -100,6 +100,17 @@ TEST(Report, ShortensOnlyNativeNamesAndOnlyForPeople) {
               HasSubstr("by line of parse(int)"));
 }
 
+TEST(Report, FoldsCudasNamelessFramesAndHidesNativeCodeOnRequest) {
+  Sketch sketch;
+  sketch.tick("main libcuda.so!cuInit libcuda.so!libcuda.so+0x10 xz!xz+0x20 callback", 1);
+  sketch.tick("libc!start_thread", 1);
+  EXPECT_EQ(collapse(sketch.profile()),
+            (Stacks{{"main;cuInit;xz+0x20;callback", kMs}, {"start_thread", kMs}}));
+  EXPECT_EQ(collapse(sketch.profile(), {.no_native = true}),
+            (Stacks{{"main;callback", kMs}, {"[native code]", kMs}}));
+  EXPECT_THAT(collapse(sketch.profile(), {.all_frames = true}).begin()->first, HasSubstr("+0x10"));
+}
+
 TEST(Report, GivesTimeByLineBesideTheSource) {
   Sketch sketch = small_program();
   sketch.source(sketch.string("test.factor"), 1, ": walk\n  again\n  work\n  ;\n: next ;");

@@ -83,7 +83,10 @@ function assertAgrees(
 ): void {
   const profile = read(path);
   const selection = select(profile);
-  const graph = new CallGraph([profile], options.includes("--all-frames"));
+  const graph = new CallGraph([profile], {
+    allFrames: options.includes("--all-frames"),
+    noNative: options.includes("--no-native"),
+  });
   const [recording] = graph.recordings;
   const symbols = graph.symbols.all;
   for (const metric of METRICS.filter((each) => !whyAbsent(profile, each))) {
@@ -188,11 +191,12 @@ test("they agree on the profiles kept in the examples and the tests", () => {
     );
   assert.ok(paths.length > 0);
   for (const path of paths) assertAgrees(path);
+  assertAgrees(sourcePath("examples/gpu/kmeans.cprof"), ["--no-native"]);
 });
 
 test("time by line agrees with cofactor report --lines", () => {
   const path = synthesize("lines.cprof", SHAPE);
-  const graph = new CallGraph([read(path)], false);
+  const graph = new CallGraph([read(path)]);
   const weights = new Weights(graph, graph.recordings[0], "wall", {});
   const [{ lines }] = listings(weights, graph.symbols.find("parse-token"));
   const report = JSON.parse(cofactor("report", "--json", "--lines", "parse-token", path));
@@ -212,7 +216,7 @@ test("changes, and which are noise, agree with cofactor diff", () => {
     synthesize("a.cprof", SHAPE),
     synthesize("b.cprof", { ...SHAPE, samples: 6000, seed: 2 }),
   ];
-  const graph = new CallGraph(paths.map(read), false);
+  const graph = new CallGraph(paths.map(read));
   const [before, after] = graph.recordings.map((side) => new Weights(graph, side, "wall", {}));
   const comparison = new Comparison(after, before, false);
   const { words } = JSON.parse(cofactor("diff", "--json", "--threshold", "0", ...paths));

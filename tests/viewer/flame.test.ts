@@ -133,7 +133,7 @@ pageTest("a stack 10,000 deep shows in every view", async (viewer) => {
   await viewer.shows(".stack", /bottom.*9,800 frames.*main/s);
 });
 
-pageTest("recursion folds, and names of any length are drawn", async (viewer) => {
+pageTest("recursion and native code fold, and names of any length are drawn", async (viewer) => {
   const sketch = new Sketch()
     .run(2, ["main", "walk", "*"])
     .run(3, ["main", "walk", "each", "walk", "*", "c_copy(void*, unsigned long)"]);
@@ -141,4 +141,6 @@ pageTest("recursion folds, and names of any length are drawn", async (viewer) =>
   await viewer.draws(["all", "main", "walk", "walk", "*", "*", "c_copy"]);
   await viewer.press("r");
   await viewer.draws(["all", "main", "walk", "*", "c_copy"]);
+  await viewer.press("n");
+  await viewer.draws(["all", "main", "walk", "*"]);
 });

@@ -145,10 +145,7 @@ test("mutated chunks with sound checksums are refused or analysed, never crashed
   for (let round = 0; round < 4000; round++) {
     const payload = round % 4 ? zstdFrame(mutated(message)) : mutated(zstdFrame(message));
     try {
-      const graph = new CallGraph(
-        [readProfile("test", fileOf([frame(payload, message.length)]))],
-        false,
-      );
+      const graph = new CallGraph([readProfile("test", fileOf([frame(payload, message.length)]))]);
       for (const metric of METRICS) {
         const weights = new Weights(graph, graph.recordings[0], metric, {});
         assert.ok(Number.isFinite(weights.total) && weights.total >= 0);

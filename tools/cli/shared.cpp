@@ -38,6 +38,7 @@ void add_selection_options(Command& command) {
        {"--label", "TEXT", "Only what has this label; repeat to need several", Occurs::kAnyNumber},
        {"--from", "TIME", "Only from this time after the start, such as 1.5s"},
        {"--to", "TIME", "Only up to this time, such as 2500ms"},
+       {"--no-native", "", "Charge native code to the word or script that called it"},
        {"--all-frames", "", "Fold nothing: combinators, recursion, C++ signatures"}});
 }
 
@@ -56,7 +57,8 @@ Selection selection_from(const Arguments& arguments) {
                       .labels = arguments.all("--label"),
                       .from_ns = arguments.time_ns("--from"),
                       .to_ns = arguments.time_ns("--to"),
-                      .all_frames = arguments.has("--all-frames")};
+                      .all_frames = arguments.has("--all-frames"),
+                      .no_native = arguments.has("--no-native")};
   for (const Metric metric : kMetrics) {
     if (arguments.text("--metric") == metric_name(metric)) selection.metric = metric;
   }

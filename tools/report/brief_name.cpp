@@ -44,7 +44,9 @@ std::size_t operator_length(std::string_view text) {
   if (!text.starts_with(kKeyword)) return 0;
   if (text.substr(kKeyword.size()).starts_with("()")) return kKeyword.size() + 2;
   if (text.substr(kKeyword.size()).starts_with(" ")) return std::min(text.find('('), text.size());
-  return std::min(text.find_first_not_of("<>=!+-*/%&|^~,[] ", kKeyword.size()), text.size());
+  const std::size_t end =
+      std::min(text.find_first_not_of("<>=!+-*/%&|^~,[]", kKeyword.size()), text.size());
+  return text.substr(end).starts_with(" <") ? end + 1 : end;
 }
 
 }  // namespace

@@ -292,10 +292,8 @@ void add_gpu_tables(Document& document, const Subject& subject, RowLimits limits
     document.notes.push_back(no_work);
   }
   add(report.devices());
-  if (in_full) {
-    add(report.kernels());
-    add(report.copies());
-  }
+  add(report.kernels());
+  if (in_full) add(report.copies());
   add(report.launchers());
   if (!in_full) return;
   add(report.capturers());

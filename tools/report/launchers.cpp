@@ -9,15 +9,10 @@ namespace {
 enum class LaunchRole : std::uint8_t { kNone, kPlumbing, kNative, kGpuWord, kProgram };
 
 bool is_part_of_cuda(const Symbol& symbol) {
-  constexpr std::array kLibraries{"libcuda",   "libcupti",    "libcublas",   "libcudnn", "libcufft",
-                                  "libcurand", "libcusolver", "libcusparse", "libnccl"};
   // The runtime is often linked statically, and then only its names give it away.
   constexpr std::array kNames{"cudaLaunch", "cudaMem", "cudaGraphLaunch", "__cuda", "libcudart_"};
-  const auto starts = [](std::string_view text, const auto& prefixes) {
-    return std::any_of(prefixes.begin(), prefixes.end(),
-                       [&](const char* prefix) { return text.starts_with(prefix); });
-  };
-  return starts(symbol.module, kLibraries) || starts(symbol.name, kNames) ||
+  return is_in_cuda_library(symbol) ||
+         std::ranges::any_of(kNames, [&](auto name) { return symbol.name.starts_with(name); }) ||
          symbol.name.find("__device_stub__") != std::string_view::npos;
 }
 

@@ -29,7 +29,9 @@ struct Selection {
   std::vector<std::string> labels{};     // An event needs all of them.
   std::optional<std::int64_t> from_ns{};
   std::optional<std::int64_t> to_ns{};
-  bool all_frames = false;  // Shows folded frames too.
+  bool all_frames = false;
+  bool no_native = false;  // Charges native code to the word or script function that called it.  //
+                           // Shows folded frames too.
 
   Metric metric_for(const proto::Profile& profile) const;
   bool filters() const;

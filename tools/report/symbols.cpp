@@ -18,11 +18,16 @@ bool is_of_factor(const proto::Profile& profile) {
          !(has(proto::FunctionKind::kNative) || has(proto::FunctionKind::kScript));
 }
 
+// NVIDIA strips its libraries, and their addresses tell nobody anything. The call into them does.
+bool is_cuda_internal(const Symbol& symbol) {
+  return is_in_cuda_library(symbol) && symbol.name.find("+0x") != std::string_view::npos;
+}
+
 }  // namespace
 
-Symbols::Symbols(const proto::Profile& profile, bool all_frames)
-    : are_factor_(is_of_factor(profile)), whole_names_(all_frames) {
-  intern({SymbolKind::kMarker, proto::kNoStackMarker, ""});
+Symbols::Symbols(const proto::Profile& profile, const Selection& selection)
+    : are_factor_(is_of_factor(profile)), whole_names_(selection.all_frames) {
+  intern({SymbolKind::kMarker, selection.no_native ? "[native code]" : proto::kNoStackMarker, ""});
   intern({SymbolKind::kMarker, "[not sampled]", ""});
   for (const proto::Function& function : profile.functions) {
     std::string_view module = profile.strings[function.module];
@@ -32,7 +37,10 @@ Symbols::Symbols(const proto::Profile& profile, bool all_frames)
         intern({static_cast<SymbolKind>(function.kind), profile.strings[function.name], module}));
   }
   for (const proto::Frame& frame : profile.frames) {
-    frames_.push_back(frame.folded && !all_frames ? 0 : functions_[frame.function]);
+    const SymbolId id = functions_[frame.function];
+    const bool folded = !selection.all_frames && (frame.folded || is_cuda_internal(symbols_[id]));
+    const bool hidden = selection.no_native && symbols_[id].kind == SymbolKind::kNative;
+    frames_.push_back(folded || hidden ? 0 : id);
   }
   for (proto::GpuOperationId id = 0; id < profile.gpu_operations.size(); ++id) {
     operations_.push_back(intern({SymbolKind::kGpu, operation_name(profile, id), ""}));
@@ -62,6 +70,14 @@ std::string Symbols::full_name(SymbolId id) const {
   const bool shared = symbol.kind == SymbolKind::kWord && !symbol.module.empty() &&
                       words_named_.at(symbol.name) > 1;
   return (shared ? std::string(symbol.module) + ":" : "") + std::string(symbol.name);
+}
+
+bool is_in_cuda_library(const Symbol& symbol) {
+  constexpr std::array kLibraries{"libcuda",   "libcupti",    "libcublas",   "libcudnn", "libcufft",
+                                  "libcurand", "libcusolver", "libcusparse", "libnccl"};
+  return symbol.kind == SymbolKind::kNative && std::ranges::any_of(kLibraries, [&](auto name) {
+           return symbol.module.starts_with(name);
+         });
 }
 
 std::string_view kind_name(SymbolKind kind) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "proto/profile.hpp"
+#include "tools/report/selection.hpp"
 
 namespace cofactor::tools {
 
@@ -32,7 +33,7 @@ class Symbols {
   static constexpr SymbolId kNoStack = 1;
   static constexpr SymbolId kNotSampled = 2;  // For idle time in which no stack was sampled.
 
-  Symbols(const proto::Profile& profile, bool all_frames);
+  Symbols(const proto::Profile& profile, const Selection& selection);
 
   const Symbol& operator[](SymbolId id) const { return symbols_[id]; }
   std::size_t size() const { return symbols_.size(); }
@@ -64,6 +65,7 @@ class Symbols {
   bool whole_names_;
 };
 
+bool is_in_cuda_library(const Symbol& symbol);
 std::string_view kind_name(SymbolKind kind);
 std::string_view operation_name(const proto::Profile& profile, proto::GpuOperationId id);
 std::string thread_name(const proto::Profile& profile, proto::ThreadId id);

@@ -18,7 +18,7 @@ struct Subject {
         selection(selected),
         metric(selected.metric_for(whole)),
         filter(whole, selected),
-        symbols(whole, selected.all_frames) {}
+        symbols(whole, selected) {}
 
   const proto::Profile& profile;
   Selection selection;

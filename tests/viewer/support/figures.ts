@@ -8,7 +8,7 @@ export function weigh(
   metric: Metric = "wall",
   selection: Selection = {},
 ): Weights {
-  const graph = new CallGraph([profile], false);
+  const graph = new CallGraph([profile]);
   return new Weights(graph, graph.recordings[0], metric, selection);
 }
 

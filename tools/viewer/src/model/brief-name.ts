@@ -2,7 +2,7 @@
 // The terminal has the same rules; tests/reports/brief_names.tsv holds both to them.
 
 const LONGEST_KEPT_TEMPLATE = 16;
-const OPERATOR = /operator(?:\(\)| [^(]*|[-<>=!+*/%&|^~,[\] ]*)/y;
+const OPERATOR = /operator(?:\(\)| [^(]*|[-<>=!+*/%&|^~,[\]]*(?: (?=<))?)/y;
 
 /** Where the <...> or (...) at `start` ends, or -1. Parentheses may hold comparisons. */
 function groupEnd(text: string, start: number): number {

@@ -8,15 +8,27 @@ import { Forest } from "./forest";
 import { type DeviceUse, deviceUse, deviceWork } from "./gpu-use";
 import { Kind, kindOfSample } from "./kinds";
 import { ALL_TIME, type Selection } from "./selection";
-import { operationName, SymbolKind, Symbols } from "./symbols";
+import { isCudaInternal, operationName, SymbolKind, Symbols } from "./symbols";
 
 const KIND_BITS = 4;
+
+/** What stacks show, where it differs from the usual. */
+export interface Detail {
+  /** The library's inlined combinators and CUDA's nameless frames too. */
+  allFrames?: boolean;
+  /** Native code is charged to the word or script function that called it. */
+  noNative?: boolean;
+  /** A symbol that calls itself appears once. */
+  foldRecursion?: boolean;
+}
 
 export interface Recording {
   profile: Profile;
   /** The end of the last event, or the recording's duration if that is later. */
   endNs: number;
   functionSymbol: Uint32Array;
+  /** By frame, whether it appears in paths. */
+  shown: Uint8Array;
   operationSymbol: Uint32Array;
   /** `owner` is the symbol whose self weight it is: the path's last, unless that is a class. */
   sites: { stack: Uint32Array; path: Uint32Array; kind: Uint8Array; owner: Uint32Array };
@@ -31,7 +43,7 @@ export interface Recording {
 
 export class CallGraph {
   readonly symbols = new Symbols();
-  readonly noStack = this.symbols.intern(SymbolKind.Marker, NO_STACK);
+  readonly noStack: number;
   /** The profile, and then its baseline if it has one. */
   readonly recordings: Recording[];
   readonly paths: Forest;
@@ -41,10 +53,10 @@ export class CallGraph {
 
   constructor(
     profiles: Profile[],
-    readonly allFrames: boolean,
-    /** Whether a symbol that calls itself appears once. */
-    private readonly foldRecursion = false,
+    private readonly detail: Detail = {},
   ) {
+    const rootless = detail.noNative ? "[native code]" : NO_STACK;
+    this.noStack = this.symbols.intern(SymbolKind.Marker, rootless);
     const paths = new PairTable();
     this.recordings = profiles.map((profile) => this.index(profile, paths));
     this.paths = new Forest(paths.first.view());
@@ -53,9 +65,14 @@ export class CallGraph {
     this.maxDepth = this.pathDepth.reduce((most, depth) => Math.max(most, depth));
   }
 
-  /** Whether a frame appears in paths. */
-  shows({ frames }: Profile, frame: number): boolean {
-    return this.allFrames || (frames.flags[frame] & FrameFlag.Folded) === 0;
+  private shownFrames({ frames }: Profile, functionSymbol: Uint32Array): Uint8Array {
+    const { allFrames, noNative } = this.detail;
+    return Uint8Array.from(frames.function, (id, frame) => {
+      const symbol = this.symbols.all[functionSymbol[id]];
+      if (noNative && symbol.kind === SymbolKind.Native) return 0;
+      const folded = (frames.flags[frame] & FrameFlag.Folded) !== 0 || isCudaInternal(symbol);
+      return Number(allFrames || !folded);
+    });
   }
 
   private index(profile: Profile, paths: PairTable): Recording {
@@ -73,14 +90,14 @@ export class CallGraph {
       classSymbol[name] = symbols.intern(SymbolKind.Class, profile.strings[name]);
     }
 
+    const shown = this.shownFrames(profile, functionSymbol);
     const stackPath = new Uint32Array(stacks.parent.length);
     for (let stack = 1; stack < stackPath.length; stack++) {
       const frame = stacks.frame[stack];
       const caller = stackPath[stacks.parent[stack]];
       const symbol = functionSymbol[frames.function[frame]];
-      const repeats = this.foldRecursion && paths.second.values[caller] === symbol;
-      stackPath[stack] =
-        this.shows(profile, frame) && !repeats ? paths.intern(caller, symbol) : caller;
+      const repeats = this.detail.foldRecursion && paths.second.values[caller] === symbol;
+      stackPath[stack] = shown[frame] && !repeats ? paths.intern(caller, symbol) : caller;
     }
 
     const sites = new PairTable();
@@ -123,6 +140,7 @@ export class CallGraph {
       profile,
       endNs: endOf(profile),
       functionSymbol,
+      shown,
       operationSymbol,
       sites: { stack, path, kind, owner },
       sampleSite,

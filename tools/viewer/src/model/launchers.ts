@@ -1,11 +1,10 @@
 // Which word a launch is charged to, as in tools/report/launchers.cpp: the innermost word or
 // script function outside the GPU vocabularies, or else the innermost native one outside CUDA.
-import { type Sym, SymbolKind } from "./symbols";
+import { CUDA_LIBRARY, type Sym, SymbolKind } from "./symbols";
 import type { Weights } from "./weights";
 
 const Role = { None: 0, Plumbing: 1, Native: 2, GpuWord: 3, Program: 4 } as const;
 
-const CUDA_LIBRARY = /^lib(cuda|cupti|cublas|cudnn|cufft|curand|cusolver|cusparse|nccl)/;
 // The runtime is often linked statically, and then only its names give it away.
 const CUDA_NAME = /^(cudaLaunch|cudaMem|cudaGraphLaunch|__cuda|libcudart_)|__device_stub__/;
 

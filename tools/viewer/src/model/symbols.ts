@@ -13,6 +13,13 @@ export interface Sym {
   module: string;
 }
 
+export const CUDA_LIBRARY = /^lib(cuda|cupti|cublas|cudnn|cufft|curand|cusolver|cusparse|nccl)/;
+
+/** NVIDIA strips its libraries, and their addresses tell nobody anything. The call into them does. */
+export function isCudaInternal({ kind, name, module }: Sym): boolean {
+  return kind === SymbolKind.Native && CUDA_LIBRARY.test(module) && name.includes("+0x");
+}
+
 export class Symbols {
   private readonly table = new Interner<Sym>({ kind: SymbolKind.Marker, name: "all", module: "" });
   /** By id. Entry 0 is the root of every tree. */

@@ -80,8 +80,8 @@ class Listings {
 }
 
 export function listings(weights: Weights, word: number): Listing[] {
-  const { graph, recording } = weights;
-  const { profile, functionSymbol, sites } = recording;
+  const { recording } = weights;
+  const { profile, functionSymbol, shown, sites } = recording;
   const { frames, stacks, functions } = profile;
   const result = new Listings();
 
@@ -90,7 +90,7 @@ export function listings(weights: Weights, word: number): Listing[] {
   const frameKey = new Int32Array(frames.line.length).fill(-1);
   for (let frame = 1; frame < frameKey.length; frame++) {
     const owner = frames.function[frame];
-    if (functionSymbol[owner] !== word || !graph.shows(profile, frame)) continue;
+    if (functionSymbol[owner] !== word || !shown[frame]) continue;
     const line = result.line(functions[owner].file, frames.line[frame]);
     frameKey[frame] = keys.get(line) ?? keys.size;
     keys.set(line, frameKey[frame]);
@@ -102,7 +102,7 @@ export function listings(weights: Weights, word: number): Listing[] {
     let stack = sites.stack[site];
     total[stack] += weights.sites.weight[site];
     // A line's own weight includes the kernels that it launches.
-    while (stack !== 0 && !graph.shows(profile, stacks.frame[stack])) stack = stacks.parent[stack];
+    while (stack !== 0 && !shown[stacks.frame[stack]]) stack = stacks.parent[stack];
     const key = frameKey[stacks.frame[stack]];
     if (key >= 0) lines[key].self += weights.sites.weight[site];
   }

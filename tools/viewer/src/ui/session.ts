@@ -69,15 +69,15 @@ export function useSession(
   update: Update,
   theme: Theme,
 ): Session {
-  const { from, to, thread, label, search, word, frames, recursion, swap } = state;
+  const { from, to, thread, label, search, word, frames, native, recursion, swap } = state;
   const graph = useMemo(
     () =>
-      new CallGraph(
-        swap ? [...profiles].reverse() : profiles,
-        frames === "all",
-        recursion === "fold",
-      ),
-    [profiles, frames, recursion, swap],
+      new CallGraph(swap ? [...profiles].reverse() : profiles, {
+        allFrames: frames === "all",
+        noNative: native === "hide",
+        foldRecursion: recursion === "fold",
+      }),
+    [profiles, frames, native, recursion, swap],
   );
   const [recording] = graph.recordings;
   const { profile, endNs } = recording;

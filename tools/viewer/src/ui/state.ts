@@ -21,6 +21,7 @@ const KEYS = [
   "label",
   "search",
   "frames",
+  "native",
   "recursion",
   "invert",
   "zoom",

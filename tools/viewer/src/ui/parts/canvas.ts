@@ -16,6 +16,7 @@ export type Pen = CanvasRenderingContext2D;
 
 const NARROWEST_LABEL = 28;
 const LABEL_MARGIN = 5;
+const NAMESPACE = /^\w+(<…>)?::(?=\w)/;
 
 /** An element's inner size, kept current. */
 export function useSize(element: RefObject<HTMLElement>): Size {
@@ -54,7 +55,16 @@ export function pointIn(element: Element, { clientX, clientY }: MouseEvent): Poi
   return { x: clientX - left, y: clientY - top };
 }
 
-function shortened(pen: Pen, text: string, room: number): string {
+/** Namespaces go first, since they are what neighbouring boxes have in common. */
+function unqualified(pen: Pen, name: string, room: number): string {
+  let text = name;
+  while (NAMESPACE.test(text) && pen.measureText(text).width > room)
+    text = text.replace(NAMESPACE, "");
+  return text;
+}
+
+function shortened(pen: Pen, name: string, room: number): string {
+  const text = unqualified(pen, name, room);
   let length = Math.min(text.length, Math.ceil(room / 3));
   let shown = text.slice(0, length);
   do {

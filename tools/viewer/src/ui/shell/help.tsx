@@ -12,6 +12,7 @@ const KEY_GROUPS: Record<string, [keys: string, action: string][]> = {
     ["p", "Show or hide the word's panel"],
     ["f", "Show or fold the library's inlined frames"],
     ["r", "Fold or unfold recursion"],
+    ["n", "Hide or show native code"],
     ["t", "Light or dark"],
     ["?", "This list"],
   ],

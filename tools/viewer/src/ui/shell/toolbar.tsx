@@ -1,7 +1,7 @@
 // The metric, the filters and the search, which every view obeys.
 import type { JSX, RefObject } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Profile } from "../../format/profile";
+import { FunctionKind, type Profile } from "../../format/profile";
 import { METRIC_NAMES, METRICS, threadName, whyAbsent } from "../../model/selection";
 import { handleKey } from "../parts/keys";
 import { Choice, Toggle } from "../parts/small";
@@ -73,6 +73,13 @@ export function Toolbar({ session, searchBox, focusView }: Props): JSX.Element {
   const { range } = selection;
   const threads = useMemo(() => threadOptions(profile), [profile]);
   const labels = useMemo(() => labelOptions(profile), [profile]);
+  const hasWords = useMemo(
+    () =>
+      profile.functions
+        .slice(1)
+        .some(({ kind }) => kind === FunctionKind.Word || kind === FunctionKind.Script),
+    [profile],
+  );
   const moment = (time: number): string =>
     instant(time, (session.range.to - session.range.from) / 100, session.range.to);
   return (
@@ -117,10 +124,19 @@ export function Toolbar({ session, searchBox, focusView }: Props): JSX.Element {
       >
         Fold recursion
       </Toggle>
+      {hasWords && (
+        <Toggle
+          on={state.native === "hide"}
+          set={(on) => update({ native: on ? "hide" : undefined })}
+          title="Charge native code to the word or script that called it (n)"
+        >
+          Hide native
+        </Toggle>
+      )}
       <Toggle
         on={state.frames === "all"}
         set={(on) => update({ frames: on ? "all" : undefined })}
-        title="Show the library's inlined combinators and shufflers too (f)"
+        title="Show the library's inlined combinators and CUDA's nameless frames too (f)"
       >
         All frames
       </Toggle>

@@ -53,6 +53,7 @@ function stateKeys(session: Session): Keys {
     p: () => update({ details: state.details === "0" ? undefined : "0" }),
     f: () => update({ frames: state.frames === "all" ? undefined : "all" }),
     r: () => update({ recursion: state.recursion === "fold" ? undefined : "fold" }),
+    n: () => update({ native: state.native === "hide" ? undefined : "hide" }),
     Escape: () => update(state.search ? { search: undefined } : unfiltered),
   };
 }

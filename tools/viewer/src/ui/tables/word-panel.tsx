@@ -1,7 +1,10 @@
 // The chosen word, or else the heaviest: its callers, its source with time by line, its callees.
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { launchers } from "../../model/launchers";
+import type { Weights } from "../../model/weights";
 import { callees, callers, type Listing, listings, type Neighbour } from "../../model/word";
+import { heaviestOf } from "../../util/numbers";
 import { Empty, SymbolName } from "../parts/small";
 import { chooseWord, type Session } from "../session";
 import { percent, plural, printable } from "../text";
@@ -130,11 +133,18 @@ function Details({ session, word }: { session: Session; word: number }): JSX.Ele
   );
 }
 
+/** A kernel has no source and no callees, so the word that launched the most stands in for it. */
+function defaultWord(weights: Weights): number | undefined {
+  return (
+    weights.metric === "gpu" ? heaviestOf(launchers(weights).time, 1) : weights.heaviest(1)
+  )[0];
+}
+
 export function WordPanel({ session }: { session: Session }): JSX.Element | null {
   const { state, update } = session;
   const weights = session.weights(session.metric);
   const { self, total } = weights.symbols();
-  const word = session.word || weights.heaviest(1)[0];
+  const word = useMemo(() => session.word || defaultWord(weights), [session.word, weights]);
   if (!word) return null;
   const open = state.details !== "0";
   const figure = (name: string, value: number): JSX.Element => (

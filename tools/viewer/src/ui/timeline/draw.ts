@@ -3,6 +3,7 @@ import type { CallGraph } from "../../model/call-graph";
 import { KIND_COUNT, largestKind } from "../../model/kinds";
 import { periodOf } from "../../model/selection";
 import { coverage, type Spans, spanAt, spansWithin } from "../../model/tracks";
+import { firstAbove } from "../../util/numbers";
 import { KIND_COLOURS, mix, tinted } from "../palette";
 import { drawBox, drawOutline, type Pen, type Rectangle, type Size } from "../parts/canvas";
 import type { Session } from "../session";
@@ -10,6 +11,7 @@ import { AXIS_HEIGHT, drawAxis, drawColumns, type Scale } from "./axis";
 import { LANE_MARGIN, type Lane, STACK_ROW_HEIGHT } from "./lanes";
 
 const COLUMN_WIDTH = 2;
+const CLOSED_GAP_PERIODS = 3;
 
 /** A span of a lane. */
 export interface Spot {
@@ -100,13 +102,12 @@ function drawBand(pen: Pen, scene: Scene, lane: Lane): void {
 }
 
 /** The sample that stands for a pixel. Clocks jitter, so small gaps between samples are closed. */
-export function sampleAt(
-  { session, scale }: Pick<Scene, "session" | "scale">,
-  spans: Spans,
-  x: number,
-): number {
-  const period = periodOf(session.profile);
-  return spanAt(spans, scale.time(x), Math.max(scale.nsPerPixel / 2, period / 10));
+function sampleAt({ session, scale }: Scene, spans: Spans, x: number): number {
+  const time = scale.time(x);
+  const widestGap = CLOSED_GAP_PERIODS * periodOf(session.profile);
+  const next = firstAbove(spans.start, time);
+  const inSmallGap = spans.start[next] - spans.reach[next - 1] <= widestGap;
+  return spanAt(spans, time, inSmallGap ? Infinity : scale.nsPerPixel / 2);
 }
 
 /** A flame chart of the stack under each pixel, joining neighbours that share a frame. */

@@ -18,11 +18,11 @@ export interface ChosenEvent {
 
 function Stack(props: { session: Session; title: string; stack: number }): JSX.Element {
   const { session, title } = props;
-  const { profile, graph, recording } = session;
+  const { profile, recording } = session;
   const { frames, stacks, functions } = profile;
   const shown: number[] = [];
   for (let stack = props.stack; stack !== 0; stack = stacks.parent[stack]) {
-    if (graph.shows(profile, stacks.frame[stack])) shown.push(stacks.frame[stack]);
+    if (recording.shown[stacks.frame[stack]]) shown.push(stacks.frame[stack]);
   }
   const omitted = shown.length - 2 * FRAMES_AT_EACH_END;
   if (omitted > 1) shown.splice(FRAMES_AT_EACH_END, omitted, -1);

@@ -10,17 +10,20 @@ import { AXIS_HEIGHT, columnTotal, drawAxis, drawColumns, Scale, useRangeDrag } 
 const COLUMN_WIDTH = 3;
 const GPU_BAND = 11;
 
-/** The busiest column fills the band. Waiting takes what is left, however many threads sleep. */
+/**
+ * All but the busiest twentieth of the columns fit the band, so that one burst does not flatten the
+ * rest. Waiting takes what is left, however many threads sleep.
+ */
 function scaledToWork(threads: Float32Array): { shares: Float32Array; full: number } {
   const waiting = (column: number): number => column * KIND_COUNT + Kind.Waiting;
   const work = Array.from(
     { length: threads.length / KIND_COUNT },
     (_, column) => columnTotal(threads, column) - threads[waiting(column)],
   );
-  const full = Math.max(1, ...work);
+  const full = Math.max(1, Float32Array.from(work).sort()[Math.floor(0.95 * work.length)] ?? 1);
   const shares = threads.slice();
   work.forEach((amount, column) => {
-    shares[waiting(column)] = Math.min(shares[waiting(column)], full - amount);
+    shares[waiting(column)] = Math.min(shares[waiting(column)], Math.max(0, full - amount));
   });
   return { shares, full };
 }
