@@ -289,8 +289,9 @@ Reg Builder::result_register(NodeId id, size_t count) {
 Reg Builder::shifted_index(size_t depth, size_t count, int bits) {
   NodeId id = context.top(depth);
   Operand index = operand(id);
-  bool is_spent = context[id].in_register() && !context.live_nodes(count)[id] &&
-                  std::count(context.data.end() - static_cast<long>(count), context.data.end(), id) == 1;
+  bool is_spent =
+      context[id].in_register() && !context.live_nodes(count)[id] &&
+      std::count(context.data.end() - static_cast<long>(count), context.data.end(), id) == 1;
   Reg result = is_spent ? index.reg : kSecondScratch;
   code.move(result, index);
   code.shift(Shift::kSignedRight, result, bits);

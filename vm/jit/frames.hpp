@@ -28,8 +28,8 @@ struct Frame {
 
   uint16_t depth = 0;
   uint16_t chosen_depth = 0;  // How many of those words were inlined without asking to be.
-  bool is_hot = false;  // A guess: in a loop, or in one of the program's own words.
-  std::vector<Join*> joins;  // By operation.
+  bool is_hot = false;        // A guess: in a loop, or in one of the program's own words.
+  std::vector<Join*> joins;   // By operation.
 
   Join* join_at(uint32_t index) const { return index < joins.size() ? joins[index] : nullptr; }
 };

@@ -270,7 +270,8 @@ void compile_fixnum_multiply(Builder& builder, bool checked) {
   Operand second = is_small ? Operand(*right_bits >> kTagBits) : builder.operand(right);
   Reg result = builder.result_register(left, 2);
   Reg target = checked || !is_small ? kScratch : result;
-  if (is_small && !checked && (second.immediate == 2 || second.immediate == 4 || second.immediate == 8)) {
+  if (is_small && !checked &&
+      (second.immediate == 2 || second.immediate == 4 || second.immediate == 8)) {
     code.lea(target, {Reg::kNone, 0, first, static_cast<uint8_t>(second.immediate)});
   } else if (is_small) {
     code.multiply(target, first, second);

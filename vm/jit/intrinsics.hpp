@@ -18,6 +18,7 @@ struct Intrinsic {
 const Intrinsic* find_intrinsic(std::string_view name);
 
 std::span<const Intrinsic> allocation_intrinsics();
+std::span<const Intrinsic> class_intrinsics();
 std::span<const Intrinsic> control_intrinsics();
 std::span<const Intrinsic> integer_intrinsics();
 std::span<const Intrinsic> number_intrinsics();
