@@ -67,10 +67,11 @@ int64_t weigh_timer_signal(SampledThread& thread, int64_t cpu, const ucontext_t&
   return skipped < least ? 0 : thread.cpu.take(cpu, skipped);
 }
 
-// Moving the deadline is a third of the handler's cost, so a thread that has never waited does it
-// less often.
-int64_t time_between_moves(const SampledThread& thread) {
-  return thread.has_waited.load(std::memory_order_relaxed) ? 900 * kMicrosecond : 5 * kMillisecond;
+// Moving the deadline is a third of the handler's cost, so a thread that has not waited lately does
+// it less often.
+int64_t time_between_moves(const SampledThread& thread, int64_t now) {
+  const bool waits = now - thread.last_waited_at.load(std::memory_order_relaxed) < kSecond;
+  return waits ? 900 * kMicrosecond : 5 * kMillisecond;
 }
 
 // Time spent runnable but not running belongs to this stack. Time spent blocked belongs to the
@@ -93,13 +94,16 @@ int64_t weigh_idle_time(SampledThread& thread, int64_t now, int64_t cpu) {
     } else if (!call_watcher && search == WaitSearch::kNone &&
                thread.idle.owed(idle) > kMillisecond) {
       thread.wait_search = WaitSearch::kWanted;
-      thread.has_waited = true;
+      thread.last_waited_at = now;
       call_watcher = true;
     }
+  } else if (thread.voluntary_switches < 0) {
+    // Otherwise the first preemption would pass for a wait.
+    thread.voluntary_switches = thread_usage().ru_nvcsw;
   }
   if (call_watcher) {
     thread.deadline.arm(1, 0);
-  } else if (now - thread.deadline_moved_at > time_between_moves(thread)) {
+  } else if (now - thread.deadline_moved_at > time_between_moves(thread, now)) {
     thread.deadline_moved_at = now;
     thread.deadline_slack.store(thread.deadline_slack * 127 / 128, std::memory_order_relaxed);
     arm_deadline(thread);
@@ -185,8 +189,8 @@ void arm_deadline(const SampledThread& thread) {
   const int64_t between_samples =
       current_run.channel->used_timer_alone.load(std::memory_order_relaxed) ? 4 * kMillisecond
                                                                             : kMillisecond;
-  const int64_t lead =
-      std::max(current_run.period_ns, between_samples) * 3 / 2 + time_between_moves(thread);
+  const int64_t lead = std::max(current_run.period_ns, between_samples) * 3 / 2 +
+                       time_between_moves(thread, monotonic_now());
   thread.deadline.arm(std::min(lead + thread.deadline_slack, kLongestDeadline), 0);
 }
 

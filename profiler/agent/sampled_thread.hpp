@@ -84,7 +84,7 @@ struct SampledThread {
   TimerSignal deadline;
   // Added to the deadline. It grows with each false alarm, as on a busy machine, and then decays.
   std::atomic<int64_t> deadline_slack = 0;
-  std::atomic<bool> has_waited = false;
+  std::atomic<int64_t> last_waited_at = 0;
   std::atomic<bool> in_wait = false;
   std::atomic<WaitSearch> wait_search = WaitSearch::kNone;
 

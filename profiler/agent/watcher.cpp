@@ -76,6 +76,7 @@ int64_t look_at(SampledThread& thread) {
   const bool was_waiting = thread.in_wait;
 
   if (was_waiting && cpu == thread.cpu_at_wait) {
+    thread.last_waited_at = now;
     repeat_last_wait(thread, thread.idle.take(idle));
     return now + std::clamp((now - thread.wait_seen_at) / 64, jittered, kLongestLookInterval);
   }
@@ -92,7 +93,7 @@ int64_t look_at(SampledThread& thread) {
     thread.cpu_at_wait = cpu;
     thread.looks_left = kLooksAfterWait;
     thread.deadline_slack = 0;
-    thread.has_waited = true;
+    thread.last_waited_at = now;
     thread.wait_search = WaitSearch::kNone;
     return now + jittered;
   }

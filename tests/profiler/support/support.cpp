@@ -44,8 +44,8 @@ int resolve_fake(uintptr_t address, void (*emit)(void*, const cofactor_frame*), 
   const uintptr_t word = address / kWordBytes;
   if (word > FakeRuntime::kInlinedWord) return 0;
   const auto emit_word = [&](const std::string& name, uint64_t handle, bool inlined, bool folded) {
-    const cofactor_frame frame{name.c_str(),        "fake",  "fake.factor", 2, 1, 3, handle,
-                               COFACTOR_FRAME_WORD, inlined, folded};
+    const cofactor_frame frame{name.c_str(),        "fake",  "fake.factor", 2,    1, 3, handle,
+                               COFACTOR_FRAME_WORD, inlined, folded,        false};
     emit(sink, &frame);
   };
   if (word != FakeRuntime::kInlinedWord) {
