@@ -110,3 +110,13 @@ IN: library.collections-tests
 { t } [ [ 10000 [ 5 2 normal-random ] replicate ] seeded sum 49000 51000 between? ] unit-test
 { 7 V{ } } [ V{ 7 } clone [ delete-random ] keep ] unit-test
 [ { 1 } 2 sample ] must-fail
+
+! A walk sees the entries that the table had at its start.
+{ 3 6 } [
+    H{ { 1 1 } { 2 2 } { 3 3 } } clone
+    [ 0 swap dup '[ 10 + dup _ set-at drop 1 + ] assoc-each ] [ assoc-size ] bi
+] unit-test
+
+{ 2 f t f f f } [ H{ { 1 5 } { 2 f } } [ [ nip not ] assoc-find ] [ [ = ] assoc-find ] bi ] unit-test
+{ HS{ 1 2 } } [ HS{ 1 2 } >hash-set ] unit-test
+[ 1/0. random-bits ] must-fail

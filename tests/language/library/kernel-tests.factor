@@ -138,3 +138,7 @@ IDENTITY-MEMO: copy-of ( seq -- seq' ) clone ;
 { 15 120 } [ 1 2 3 4 5 both 1 nothing ] unit-test
 { t f } [ "a" dup [ copy-of ] bi@ eq? "a" dup clone [ copy-of ] bi@ eq? ] unit-test
 { t } [ [ 1array ] ( x -- y ) memoize-quot '[ 1 _ call( x -- y ) ] dup [ call( -- y ) ] bi@ eq? ] unit-test
+
+! Depths and short sequences
+[ 1 1000000 nrot ] [ shuffle-too-deep? ] must-fail-with
+{ f 97 98 } [ "ab" 3 ?lastn ] unit-test

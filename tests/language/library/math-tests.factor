@@ -1,4 +1,4 @@
-USING: arrays assocs endian formatting kernel literals math math.bits math.bitwise
+USING: arrays assocs bit-arrays endian formatting kernel literals math math.bits math.bitwise
 math.combinatorics math.constants math.functions math.matrices math.order math.parser math.primes
 math.primes.factors math.private math.statistics math.vectors ranges sequences sorting tools.test ;
 IN: library.math-tests
@@ -110,3 +110,18 @@ IN: library.math-tests
 { "{ 1, 2 } { 1:2 }" } [ { 1 2 } H{ { 1 2 } } "%[%d, %] %[%s: %s %]" sprintf ] unit-test
 { "1 a" } [ { 1 "a" "spare" } "%d %s" vsprintf ] unit-test
 [ 1 "%q" sprintf ] must-fail
+
+! Signs, shapes and sizes at the edges
+{ -1 1 6 } [ -2 3 7 ^mod -2 6 7 ^mod 3 3 -7 ^mod ] unit-test
+{ 12 -12 0 } [ 4 6 lcm -4 6 lcm 0 5 lcm ] unit-test
+{ { 2 4 } { 2 3 } } [ { { 1 2 3 } { 4 5 6 } } { { 1 2 } { 3 4 } { 5 6 } } [ anti-diagonal ] bi@ ] unit-test
+[ { { 1 } } -1 m^n ] [ negative-power-matrix? ] must-fail-with
+{ { -1.5 } { 1 } } [ { 1.5 } { -0.0 } vbitor { 3 } { 5 } vbitand ] unit-test
+{ 0x1234 0x100000002 2 } [ 0x34 0x12 b/b>h 2 1 w/w>d ?{ t f t } bit-count ] unit-test
+{ 3 1 1 } [ { 100 2 3 4 0 } 1/5 trimmed-mean { 1 3 } [ mean-dev ] [ median-dev ] bi ] unit-test
+{ { "aa" "ab" "bb" } { } } [ "ab" 2 all-combinations-with-replacement "" 1 all-selections ] unit-test
+{ "ba" 3 } [ "ab" 2 [ [ first CHAR: b = ] find-selection ] [ [ "aa" = not ] filter-selections length ] 2bi ] unit-test
+{ t f f } [ 7.0 prime? 7.5 prime? 15/2 prime? ] unit-test
+{ { 1999 2003 } { 2003 2003 } } [ 1999 2003 * factors 2003 sq factors ] unit-test
+{ t t } [ 7 150 ^ [ >digits ] [ >dec string>digits ] [ ] tri [ dupd sequence= swap digits> ] dip = ] unit-test
+{ { 0 } { 1 0 0 } { 1 2 } } [ 0 >digits 10000 100 >base-digits -12 >digits ] unit-test

@@ -74,7 +74,7 @@ IN: library.sequences-tests
 { V{ 1 4 } } [ 1 3 V{ 1 2 3 4 } clone [ delete-slice ] keep ] unit-test
 { V{ 1 2 1 2 } } [ V{ 1 2 } clone dup dup push-all ] unit-test
 { V{ 3 2 3 } } [ 0 2 V{ 1 2 3 } clone [ move ] keep ] unit-test
-{ V{ 1 f f } } [ V{ 1 2 3 } clone 1 over set-length 3 over set-length ] unit-test
+{ V{ 1 0 0 } } [ V{ 1 2 3 } clone 1 over set-length 3 over set-length ] unit-test
 { SBUF" a\0" } [ SBUF" ab" clone dup pop* 2 over lengthen ] unit-test
 { { 1 } } [ 9 1 { 1 } clone [ ?set-nth ] keep ] unit-test
 { { 1 1 2 3 } } [ { 1 2 3 4 } clone [ 3 head-slice 1 ] keep [ copy ] keep ] unit-test
@@ -88,7 +88,7 @@ IN: library.sequences-tests
 [ 100 2^ { 1 2 } nth ] [ bounds-error? ] must-fail-with
 [ 100 2^ f <array> ] must-fail
 [ { 1 2 } { 1 } assert-sequence= ] must-fail
-{ { 1 2 f } "a" B{ 1 0 } } [ 3 { 1 2 } resize-array 1 "ab" resize-string 2 B{ 1 } resize-byte-array ] unit-test
+{ { 1 2 0 } "a" B{ 1 0 } } [ 3 { 1 2 } resize-array 1 "ab" resize-string 2 B{ 1 } resize-byte-array ] unit-test
 
 ! Views
 { { { 1 2 } { 2 3 } { 3 1 } } } [ { 1 2 3 } 2 circular-clump ] unit-test
@@ -129,3 +129,13 @@ IN: library.sequences-tests
 { ?{ t t f } } [ ?{ t } { 1 f } append ] unit-test
 [ -1 <bit-array> ] must-fail
 [ 8 8 <bit-array> nth ] [ bounds-error? ] must-fail-with
+
+! Growth fills with zeros, as in Factor.
+{ V{ 1 0 0 9 } } [ 9 3 V{ 1 } clone [ set-nth ] keep ] unit-test
+{ 2 2 2 } [ { 1 2 } "ab" B{ 1 2 } [ length>> ] tri@ ] unit-test
+{ t f } [ 10 array-capacity? 58 2^ array-capacity? ] unit-test
+{ { "a" "b" } } [ SBUF" a\r\nb" split-lines ] unit-test
+{ 4 f f } [ 4 "abab" "" subseq-index-from 5 "abab" "" subseq-index-from "a" "ab" subseq-index ] unit-test
+{ { 1 3 } } [ { 1 2 } clone dup [ 1 + ] change-last ] unit-test
+{ 2 10 0 } [ 10 1 -4 <range> [ minimum ] [ maximum ] bi 100 2^ <iota> minimum ] unit-test
+[ 0 <iota> maximum ] must-fail

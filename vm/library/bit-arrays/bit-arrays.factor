@@ -1,4 +1,4 @@
-USING: accessors alien byte-arrays kernel kernel.private math math.private parser
+USING: accessors alien byte-arrays kernel kernel.private math math.parser math.private parser
 prettyprint.custom primitives sequences sequences.private ;
 IN: bit-arrays
 
@@ -57,7 +57,7 @@ M:: bit-array resize ( n seq -- newseq )
 :: integer>bit-array ( n -- bit-array )
     n assert-non-negative bit-length [ n swap bit? ] 0 <bit-array> map-integers-as ;
 
-: bit-array>integer ( bit-array -- n ) underlying>> <reversed> 0 [ swap 8 shift bitor ] reduce ;
+: bit-array>integer ( bit-array -- n ) underlying>> <reversed> 256 base-digits> ;
 
 SYNTAX: ?{ \ } [ >bit-array ] parse-literal ;
 

@@ -1,4 +1,4 @@
-USING: byte-arrays kernel math namespaces sequences ;
+USING: byte-arrays kernel math math.parser namespaces sequences ;
 IN: endian
 
 SINGLETONS: big-endian little-endian ;
@@ -9,12 +9,6 @@ little-endian native-endianness set-global
 little-endian endianness set-global
 
 <PRIVATE
-
-! Halving keeps long sequences from taking quadratic time.
-: digits>integer ( seq -- x )
-    dup length 32 <= [ 0 [ [ 8 shift ] dip + ] reduce ] [
-        halves [ [ digits>integer ] bi@ ] keep length 8 * swapd shift +
-    ] if ;
 
 : sign-extend ( x seq -- y )
     length 8 * dup 0 = [ drop ] [ 2dup 1 - bit? [ 2^ - ] [ drop ] if ] if ;
@@ -29,9 +23,9 @@ PRIVATE>
 
 : >be ( x n -- byte-array ) >le reverse! ;
 
-: be> ( seq -- x ) digits>integer ;
+: be> ( seq -- x ) 256 base-digits> ;
 
-: le> ( seq -- x ) <reversed> digits>integer ;
+: le> ( seq -- x ) <reversed> be> ;
 
 : signed-be> ( seq -- x ) [ be> ] keep sign-extend ;
 

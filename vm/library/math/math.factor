@@ -137,7 +137,9 @@ PRIVATE>
 PRIVATE>
 
 : gcd ( x y -- a d ) [ 1 0 ] 2dip euclid ; inline
-:: lcm ( a b -- c ) a b * dup zero? [ a b gcd nip / ] unless ;
+
+:: lcm ( a b -- c )
+    a b * dup zero? [ a b 2dup both-integers? [ integer-gcd ] [ gcd nip ] if / ] unless ;
 
 :: each-integer-from ( ... from to quot: ( ... i -- ... ) -- ... )
     from to < [ from quot call from 1 + to quot each-integer-from ] when ; inline recursive

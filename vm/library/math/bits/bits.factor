@@ -1,5 +1,5 @@
 ! An integer's bits as a sequence, least significant first.
-USING: accessors kernel math math.order sequences sequences.private ;
+USING: accessors kernel math math.order math.parser sequences sequences.private ;
 IN: math.bits
 
 TUPLE: bits { number read-only } { length read-only } ;
@@ -23,5 +23,5 @@ M: bits length length>> ; inline
 M: bits nth-unsafe number>> swap bit? ; inline
 M: binary-bits nth-unsafe number>> swap bit? 1 0 ? ; inline
 
-: bits>number ( seq -- number ) <reversed> 0 [ [ 2 * ] dip [ 1 + ] when ] reduce ;
-: binary-bits>number ( seq -- number ) <reversed> 0 [ swap 2 * + ] reduce ;
+: binary-bits>number ( seq -- number ) <reversed> 2 base-digits> ;
+: bits>number ( seq -- number ) [ 1 0 ? ] B{ } map-as binary-bits>number ;

@@ -116,7 +116,6 @@ PRIVATE>
 
 : 10^ ( x -- 10^x ) 10 swap ^ ; inline
 : nth-root ( n x -- y ) swap recip ^ ; inline
-: cbrt ( x -- y ) "cbrt" unary ; inline
 : sigmoid ( x -- y ) neg e^ 1 + recip ; inline
 : logit ( x -- y ) 1 over - /f log ; inline
 

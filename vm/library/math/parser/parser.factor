@@ -67,10 +67,21 @@ M: float >base
 : >hex ( n -- str ) 16 >base ; inline
 : # ( n -- ) number>string % ; inline
 
+! GMP converts a bignum in less than quadratic time.
 :: >base-digits ( n radix -- seq )
-    radix 2 < [ radix invalid-radix ] when
-    n abs [ dup 0 > ] [ radix /mod ] produce nip [ { 0 } clone ] [ reverse! ] if-empty ;
+    {
+        { [ radix 2 < ] [ radix invalid-radix ] }
+        { [ n zero? ] [ 0 1array ] }
+        { [ n bignum? radix 36 <= and ] [ n abs radix >base [ digit> ] { } map-as ] }
+        [ n abs [ dup 0 > ] [ radix /mod ] produce nip reverse! ]
+    } cond ;
 
-:: base-digits> ( seq radix -- n ) seq 0 [ swap radix * + ] reduce ;
+! Halving keeps a long sequence from taking quadratic time.
+:: base-digits> ( seq radix -- n )
+    seq length 64 <= [ seq 0 [ swap radix * + ] reduce ] [
+        seq halves :> ( high low )
+        high radix base-digits> radix low length integer-power * low radix base-digits> +
+    ] if ;
+
 : >digits ( n -- seq ) 10 >base-digits ;
 : digits> ( seq -- n ) 10 base-digits> ;
