@@ -14,9 +14,14 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples/lua lua)
 
 cofactor_test(native_tests GLOB *.cpp LINK cofactor_native)
 add_dependencies(native_tests cofactor native_work native_signals native_static profile-lua)
-target_compile_options(native_tests PRIVATE -O0)
 target_compile_definitions(native_tests PRIVATE
   COFACTOR_COMMAND="$<TARGET_FILE:cofactor>"
   INJECTED_LIBRARY="$<TARGET_FILE:cofactor_inject>"
   PROGRAMS_DIR="${CMAKE_CURRENT_BINARY_DIR}"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+if(COFACTOR_HAS_CUPTI)
+  add_dependencies(native_tests fake_cuda cuda_program)
+  target_compile_definitions(native_tests PRIVATE FAKE_CUDA="$<TARGET_FILE:fake_cuda>"
+                             CUDA_PROGRAM="$<TARGET_FILE:cuda_program>")
+endif()

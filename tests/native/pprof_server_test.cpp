@@ -185,5 +185,22 @@ TEST_F(Listen, GoToolPprofScrapesAScript) {
   EXPECT_THAT(scrape("a.factor"), HasSubstr("serve-forever"));
 }
 
+#ifdef FAKE_CUDA
+TEST_F(Listen, TheGpuRouteChargesKernelsToTheirLaunchers) {
+  // Requests are read in order, so once the second is answered the first's window is open.
+  Outcome outcome = run("fake='" FAKE_CUDA "' program='" CUDA_PROGRAM "'" R"sh(
+    mkfifo go
+    LD_LIBRARY_PATH=$(dirname "$fake") COFACTOR_CUPTI=$fake \
+      cofactor record --listen 0 -- sh -c 'read line <go; "$0"' "$program" 2>log &
+    await grep -q http:// log; server=/dev/tcp/127.0.0.1/$(grep -oP ':\K\d+' log)
+    exec 3<>$server; printf 'GET /debug/pprof/gpu?seconds=300 HTTP/1.1\r\n\r\n' >&3
+    exec 4<>$server; printf 'GET / HTTP/1.1\r\n\r\n' >&4; cat <&4 >/dev/null
+    echo >go; LC_ALL=C sed '1,/^\r$/d' <&3 >gpu.pb.gz; wait
+    go tool pprof -top -sample_index=0 gpu.pb.gz)sh");
+  EXPECT_THAT(outcome.out, testing::ContainsRegex(" 300 +75.00% +launch_300")) << outcome.err;
+  EXPECT_THAT(outcome.out, testing::ContainsRegex(" 100 +25.00% +launch_100"));
+}
+#endif
+
 }  // namespace
 }  // namespace cofactor::tests

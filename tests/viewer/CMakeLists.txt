@@ -7,6 +7,7 @@ foreach(suite model page)
     list(APPEND scripts ${stage}/${suite}.cjs)
     add_test(NAME viewer.${suite} COMMAND ${CMAKE_COMMAND} -E env
       COFACTOR=${PROJECT_BINARY_DIR}/cofactor COFACTOR_SOURCE=${PROJECT_SOURCE_DIR}
+      COFACTOR_LUA_EXAMPLE=$<TARGET_FILE:profile-lua>
       COFACTOR_SYNTHESIZE=$<TARGET_FILE:cofactor-synthesize>
       ${COFACTOR_NODE} --enable-source-maps ${stage}/${suite}.cjs)
   else()

@@ -6,6 +6,7 @@ import "./timeline.test";
 import "./compare.test";
 import "./files.test";
 import "./state.test";
+import "./lua.test";
 import { findChromium } from "./support/programs";
 
 if (!findChromium())
