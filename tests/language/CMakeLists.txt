@@ -22,7 +22,10 @@ foreach(file IN LISTS factor_tests)
   string(REPLACE / . name ${name})
   set(command cofactor test ${PROJECT_SOURCE_DIR}/tests/${file})
   cofactor_language_test(${name} COMMAND ${command})
-  cofactor_language_test(${name}.gc_stress COMMAND ${command} ENVIRONMENT COFACTOR_GC_STRESS=1)
+  # The library's tests allocate millions of times: too slow with both stress and a sanitizer.
+  if(NOT (COFACTOR_SANITIZE AND name MATCHES "library"))
+    cofactor_language_test(${name}.gc_stress COMMAND ${command} ENVIRONMENT COFACTOR_GC_STRESS=1)
+  endif()
 endforeach()
 
 file(GLOB process_tests CONFIGURE_DEPENDS process/*_test.py)

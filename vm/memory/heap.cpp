@@ -127,6 +127,15 @@ void run_finalizers() {
   for (const PendingFinalizer& finalizer : dead) finalizer.function(finalizer.argument);
 }
 
+// They grow rarer, so that a long run under stress still ends.
+bool is_stress_major_due() {
+  static uint64_t due = 2048;
+  uint64_t done = spaces().statistics.minor_collections;
+  if (!spaces().stress || done < due) return false;
+  due = done + 2048 + done / 8;
+  return true;
+}
+
 void collect(bool major, size_t least_nursery_size = 0) {
   Spaces& heap = spaces();
   int saved_errno = errno;
@@ -145,9 +154,7 @@ void collect(bool major, size_t least_nursery_size = 0) {
     heap.nursery_size = std::max(heap.nursery_size, least_nursery_size);
     restart_nursery();
     ++heap.statistics.minor_collections;
-    constexpr uint64_t kStressMajorPeriod = 2048;
-    major = major || heap.old_size() > heap.major_threshold ||
-            (heap.stress && heap.statistics.minor_collections % kStressMajorPeriod == 0);
+    major = major || heap.old_size() > heap.major_threshold || is_stress_major_due();
     if (major) {
       compact_old_space();
       heap.major_threshold =

@@ -122,9 +122,9 @@ void define_generic(Word* word, Value dispatch, Value effect) {
 
 Word* find_method(const Word* owner, const Word* generic) {
   if (generic->kind != WordKind::kGeneric) return nullptr;
-  const std::vector<Word*>& methods = generic->generic->methods;
-  auto found = std::ranges::find(methods, owner, &Word::method_class);
-  return found == methods.end() ? nullptr : *found;
+  const auto& methods = generic->generic->method_by_class;
+  auto found = methods.find(owner);
+  return found == methods.end() ? nullptr : found->second;
 }
 
 Word* make_method(Word* owner, Word* generic) {
@@ -140,6 +140,7 @@ Word* make_method(Word* owner, Word* generic) {
 
 void add_method(Word* method) {
   method->generic->methods.push_back(method);
+  method->generic->method_by_class[method->method_class] = method;
   if (revise_dispatch(*method->generic)) invalidate_code();
 }
 
@@ -157,7 +158,8 @@ void method_defined(Word* method) {
 }
 
 void remove_method(Word* method) {
-  std::erase(method->generic->methods, method);
+  if (std::erase(method->generic->methods, method) == 0) return;
+  method->generic->method_by_class.erase(method->method_class);
   if (revise_dispatch(*method->generic)) invalidate_code();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "vm/objects/word.hpp"
@@ -19,6 +20,7 @@ struct Generic {
   bool is_hook = false;
   Constant hook_variable;
   std::vector<Word*> methods;
+  std::unordered_map<const Word*, Word*> method_by_class;
 
   // Compiled code may rely on any entry of these.
   std::map<TypeId, Choice> choices;

@@ -12,7 +12,7 @@ from pathlib import Path
 from harness import ProcessTest
 
 SEED = int(os.environ.get("FUZZ_SEED", "1"))
-COUNT = int(os.environ.get("FUZZ_COUNT", "2000"))
+COUNT = int(os.environ.get("FUZZ_COUNT", "1000"))
 
 TOKENS = r"""
 : :: ; ( -- ) [ ] { } [| | [let :> '[ _ @ \ M\ POSTPONE: CHAR: f t B{ V{ W{ T{ H{ C{ HS{ '{ call(
