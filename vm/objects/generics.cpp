@@ -83,9 +83,10 @@ Word* find_next_method(const Word* method) {
   return broader.empty() ? nullptr : sorted_methods(std::move(broader)).front();
 }
 
-bool revise_dispatch(Generic& generic) {
+// Only instances of `changed` can be affected.
+bool revise_dispatch(Generic& generic, Word* changed) {
   size_t stale = std::erase_if(generic.choices, [&](const auto& entry) {
-    return candidates_for(generic, entry.first) != entry.second.candidates;
+    return type_answer(changed, entry.first) != Answer::kNo && candidates_for(generic, entry.first) != entry.second.candidates;
   });
   stale += std::erase_if(generic.next_methods, [](const auto& entry) {
     return find_next_method(entry.first) != entry.second;
@@ -141,7 +142,7 @@ Word* make_method(Word* owner, Word* generic) {
 void add_method(Word* method) {
   method->generic->methods.push_back(method);
   method->generic->method_by_class[method->method_class] = method;
-  if (revise_dispatch(*method->generic)) invalidate_code();
+  if (revise_dispatch(*method->generic, method->method_class)) invalidate_code();
 }
 
 Word* ensure_method(Word* owner, Word* generic) {
@@ -160,7 +161,7 @@ void method_defined(Word* method) {
 void remove_method(Word* method) {
   if (std::erase(method->generic->methods, method) == 0) return;
   method->generic->method_by_class.erase(method->method_class);
-  if (revise_dispatch(*method->generic)) invalidate_code();
+  if (revise_dispatch(*method->generic, object_class())) invalidate_code();
 }
 
 void remove_methods_on(const Word* owner) {
@@ -209,7 +210,7 @@ Value next_method_quotation(Word* method) {
 
 bool revise_all_dispatch() {
   bool changed = false;
-  for (Generic* generic : all_generics()) changed = revise_dispatch(*generic) || changed;
+  for (Generic* generic : all_generics()) changed = revise_dispatch(*generic, object_class()) || changed;
   return changed;
 }
 

@@ -191,9 +191,6 @@ void Lexer::unread(std::string_view text) {
 }
 
 Value Lexer::scan_string() {
-  Value first_line = field(kLine);
-  Value first_text = field(kLineText);
-  Value first_column = field(kColumn);
   std::u32string raw;
   for (; !at_end(); next_line()) {
     String* text = line_text();
@@ -211,12 +208,15 @@ Value Lexer::scan_string() {
     }
     if (!continues) raw.push_back('\n');
   }
-  try {
-    fail_unexpected("\"", {});
-  } catch (const FactorError& thrown) {
-    throw_error(make_instance(
-        kLexerError, {first_line, first_column, first_text, field(kPath), thrown.error.get()}));
-  }
+  fail_unexpected("\"", {});
+}
+
+Value Lexer::locate_at(Place place, Value error) const {
+  std::vector<Value> lines = sequence_elements(field(kText));
+  if (error.is(kLexerError) || place.line == 0 || place.line > lines.size()) return error;
+  return make_instance(kLexerError, {Value::fixnum(static_cast<int64_t>(place.line)),
+                                     Value::fixnum(static_cast<int64_t>(place.column)),
+                                     lines[place.line - 1], field(kPath), error});
 }
 
 Value Lexer::locate(Value error) const {

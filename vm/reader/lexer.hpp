@@ -34,6 +34,13 @@ class Lexer {
   void unread(std::string_view text);
   Value scan_string();
 
+  struct Place {
+    size_t line;
+    size_t column;
+  };
+  Place place() const { return {number(kLine), number(kColumn)}; }
+  bool at_end() const;
+  Value locate_at(Place place, Value error) const;
   // The error, with the place that the lexer has reached.
   Value locate(Value error) const;
 
@@ -43,7 +50,6 @@ class Lexer {
   Value& field(Slot index) const { return slot(tuple_.get(), index); }
   size_t number(Slot index) const;
   String* line_text() const;
-  bool at_end() const;
 
   Root tuple_;
 };

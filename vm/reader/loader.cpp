@@ -10,6 +10,7 @@
 #include "vm/reader/library.hpp"
 #include "vm/reader/parser.hpp"
 #include "vm/reader/source_files.hpp"
+#include "vm/reader/spelling.hpp"
 #include "vm/runtime/entry.hpp"
 #include "vm/runtime/errors.hpp"
 
@@ -22,6 +23,11 @@ constexpr std::string_view kLibraryPrefix = "library:";
 std::set<std::string, std::less<>>& failed_vocabularies() {
   static auto* names = new std::set<std::string, std::less<>>;
   return *names;
+}
+
+[[noreturn]] void fail_no_vocabulary(std::string_view name) {
+  std::string hint = vocabulary_hint(name);
+  throw_error("no-vocab", {make_string(name), hint.empty() ? Value{} : make_string(hint)});
 }
 
 void read_vocabulary(std::string_view name, std::string_view text, const std::string& path,
@@ -83,7 +89,7 @@ Vocabulary* require_vocabulary(std::string_view name) {
       std::string_view base = name.substr(0, name.size() - kPrivate.size());
       if (known == nullptr || library_file(vocabulary_file_path(base))) require_vocabulary(base);
     } else if (known == nullptr || failed_vocabularies().contains(name)) {
-      if (!read_from_roots(name)) throw_error("no-vocab", {make_string(name)});
+      if (!read_from_roots(name)) fail_no_vocabulary(name);
     } else if (!known->is_core && !read_from_roots(name)) {
       known->state = Vocabulary::State::kRead;  // IN: made it, and it has no file.
     }
@@ -95,7 +101,7 @@ void reload_vocabulary(std::string_view name) {
   if (library_file(vocabulary_file_path(name))) {
     require_vocabulary(name);
   } else if (!read_from_roots(name)) {
-    throw_error("no-vocab", {make_string(name)});
+    fail_no_vocabulary(name);
   }
 }
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "vm/objects/sequences.hpp"
 #include "vm/objects/tuples.hpp"
 #include "vm/reader/library.hpp"
 #include "vm/reader/loader.hpp"
+#include "vm/reader/spelling.hpp"
 #include "vm/runtime/errors.hpp"
 
 namespace cofactor::vm {
@@ -20,23 +20,6 @@ int64_t last_manifest_id = 0;
 std::map<int64_t, Manifest*>& live_manifests() {
   static auto* manifests = new std::map<int64_t, Manifest*>;
   return *manifests;
-}
-
-// Swapping two neighbours counts as one edit.
-size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
-  std::iota(cost[0].begin(), cost[0].end(), 0);
-  for (size_t i = 1; i <= a.size(); ++i) {
-    cost[i][0] = i;
-    for (size_t j = 1; j <= b.size(); ++j) {
-      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
-                             cost[i - 1][j - 1] + static_cast<size_t>(a[i - 1] != b[j - 1])});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
-      }
-    }
-  }
-  return cost[a.size()][b.size()];
 }
 
 std::string_view slot_of_accessor(std::string_view name) {
@@ -173,21 +156,18 @@ std::string Manifest::hint_for(std::string_view name) const {
   homes.erase(std::unique(homes.begin(), homes.end()), homes.end());
   if (!homes.empty()) return fmt::format("Add {} to USING:", fmt::join(homes, " or "));
 
-  constexpr size_t kLongestGuess = 64;
-  const Word* nearest = nullptr;
-  size_t best = name.size() > kLongestGuess ? 0 : 2 * (1 + name.size() / 4) + 2;
+  if (std::string hint = typing_hint(name); !hint.empty()) return hint;
+
+  NearestName nearest(name);
+  const Word* best = nullptr;
   for (Vocabulary* vocabulary : all_vocabularies()) {
     for (const Word* word : vocabulary->words) {
-      if (std::max(word->text.size(), name.size()) - std::min(word->text.size(), name.size()) > 3)
-        continue;
       bool visible = vocabulary == current_ || is_used(word);
-      if (!visible && !is_public(word)) continue;
-      size_t score = 2 * edit_distance(name, word->text) + static_cast<size_t>(!visible);
-      if (score < best) std::tie(best, nearest) = std::pair(score, word);
+      if ((visible || is_public(word)) && nearest.offer(word->text, visible)) best = word;
     }
   }
-  if (nearest == nullptr) return {};
-  return fmt::format("Did you mean {} (in {})?", nearest->text, nearest->vocabulary->name);
+  if (best == nullptr) return {};
+  return fmt::format("Did you mean {} (in {})?", best->text, best->vocabulary->name);
 }
 
 Word* Manifest::resolve(std::string_view name) {

@@ -128,7 +128,14 @@ bool Parser::parse_step(const Word* end, Accumulator& code) {
   }
   if (is_parsing_word(datum)) {
     Word* outer_owner = owner_;
-    run_parsing_word(datum.as<Word>(), code);
+    Lexer::Place start = lexer.place();
+    try {
+      run_parsing_word(datum.as<Word>(), code);
+    } catch (FactorError& thrown) {
+      // The end of the text says less than the start of what was left open.
+      if (lexer.at_end()) thrown.error.set(lexer.locate_at(start, thrown.error.get()));
+      throw;
+    }
     if (owner_ != outer_owner) owner_->source.last_line = lexer.line();
     owner_ = outer_owner;
   } else {

@@ -16,7 +16,20 @@ class ErrorMessageTest(ProcessTest):
         self.assertRegex(result.stderr, r"lib/lib.factor:2:16: No word named “>base64”.* base64")
 
     def test_unfinished_definition(self) -> None:
-        self.assertIn("Expected ; but found the end", self.script_error(": a ( -- ) 1"))
+        message = self.script_error("1 .\n: a ( -- ) 1\n: b ( -- ) ;\nb\n")
+        self.assertIn("main.factor:2:1: Expected ; but found the end", message)
+        self.assertIn('main.factor:1:3: Expected " but', self.script_error('1 "a\nb'))
+
+    def test_slips_of_typing_get_a_hint(self) -> None:
+        for source, hint in [
+            ("[1 + ]", "[ needs spaces"),
+            (": a ( -- x ) 1;", "; needs a space"),
+            ("“a” print", "plain quotes"),
+            ("1\u00a02", "no-break space"),
+            ("USE: sequenecs", "Did you mean sequences?"),
+            ("USE: math.ranges", "Did you mean ranges?"),
+        ]:
+            self.assertIn(hint, self.script_error(source))
 
     def test_wrong_effect_names_what_was_inferred(self) -> None:
         message = self.script_error(": pair ( -- x ) 1 2 ;\npair drop")

@@ -95,6 +95,8 @@ CONSTANT: most-frames 40
 
 : thrower-frame? ( frame -- ? ) first dup word? [ "error" (word-flag?) ] [ drop f ] if ;
 
+: library-frame? ( frame -- ? ) second "library:" head? ;
+
 : user-frames ( callstack -- frames )
     (callstack-frames) dup [ launcher-frame? ] find drop [ head ] when*
     [ thrower-frame? ] trim-head [ first \ with-datastack eq? ] trim-tail ;

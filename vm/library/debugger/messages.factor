@@ -44,7 +44,8 @@ M: no-word-error message
     [ name>> "No word named “" "”" surround ] [ hint>> ] bi [ ". " glue ] when* ;
 
 M: no-vocab message
-    name>> "No vocabulary named “" "”. Add its root with -roots=DIR or FACTOR_ROOTS" surround ;
+    [ name>> "No vocabulary named “" "”." surround ] [ hint>> [ " " glue ] when* ] bi
+    " A root is added with -roots=DIR or FACTOR_ROOTS" append ;
 
 : token-text ( obj -- string )
     { { [ dup string? ] [ ] } { [ dup word? ] [ name>> ] } [ brief ] } cond ;
@@ -92,7 +93,9 @@ M: not-compiled message
 M: division-by-zero message drop "Division by zero" ;
 
 M: wrong-values message
-    [ quot>> brief ] [ call-site>> effect>string ] bi " does not have the stack effect " glue ;
+    dup call-site>> [
+        [ quot>> brief ] [ call-site>> effect>string ] bi " does not have the stack effect " glue
+    ] [ drop "Data stack underflow: the code takes more values than it was given" ] if ;
 
 M: bounds-error message
     [ index>> brief "Index " " is out of bounds for " surround ] [ seq>> brief ] bi append ;

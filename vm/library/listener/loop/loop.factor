@@ -12,12 +12,7 @@ TUPLE: session manifest editor stack ;
     [ prompt session manifest>> (manifest-words) edit-line ]
     [ 0 terminal? [ prompt write flush ] when readln ] if* ;
 
-: ran-out-of-text? ( error -- ? )
-    {
-        { [ dup unexpected? ] [ got>> not ] }
-        { [ dup vm-error? ] [ message>> "no closing quote" tail? ] }
-        [ drop f ]
-    } cond ;
+: ran-out-of-text? ( error -- ? ) dup unexpected? [ got>> not ] [ drop f ] if ;
 
 : unfinished? ( error -- ? ) dup lexer-error? [ error>> ran-out-of-text? ] [ drop f ] if ;
 

@@ -1,6 +1,8 @@
 IN: vocabs
 
-ERROR: no-vocab name ;
+TUPLE: no-vocab name hint ;
+
+: no-vocab ( name -- * ) f \ no-vocab boa throw ;
 
 ! Lets core use a word without loading its vocabulary at start-up.
 : library-word ( name vocab -- word ) dup (require) (lookup-word) ;
