@@ -74,11 +74,14 @@ class LineEditor {
 
     editor_ = el_init_("cofactor", stdin, stdout, stderr);
     el_set_(editor_, EL_EDITOR, "emacs");
-    el_set_(editor_, EL_PROMPT, +[](EditLine*) { return current_->prompt_.data(); });
+    el_set_(
+        editor_, EL_PROMPT, +[](EditLine*) { return current_->prompt_.data(); });
     el_set_(editor_, EL_HIST, history_call_, history_);
-    el_set_(editor_, EL_GETCFN, +[](EditLine*, wchar_t* key) { return current_->read_key(key); });
-    el_set_(editor_, EL_ADDFN, "complete-word", "Complete a word's name",
-            +[](EditLine*, int) { return current_->complete(); });
+    el_set_(
+        editor_, EL_GETCFN, +[](EditLine*, wchar_t* key) { return current_->read_key(key); });
+    el_set_(
+        editor_, EL_ADDFN, "complete-word", "Complete a word's name",
+        +[](EditLine*, int) { return current_->complete(); });
     el_set_(editor_, EL_BIND, "^I", "complete-word", nullptr);
     el_set_(editor_, EL_BIND, "^R", "em-inc-search-prev", nullptr);
     el_set_(editor_, EL_BIND, "^W", "ed-delete-prev-word", nullptr);

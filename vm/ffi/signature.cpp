@@ -13,18 +13,30 @@ constexpr size_t kNeverInRegisters = 128;
 
 ffi_type* scalar_ffi_type(char kind) {
   switch (kind) {
-    case 'b': return &ffi_type_sint8;
-    case 'B': return &ffi_type_uint8;
-    case 'h': return &ffi_type_sint16;
-    case 'H': return &ffi_type_uint16;
-    case 'i': return &ffi_type_sint32;
-    case 'I': return &ffi_type_uint32;
-    case 'l': return &ffi_type_sint64;
-    case 'L': return &ffi_type_uint64;
-    case 'f': return &ffi_type_float;
-    case 'd': return &ffi_type_double;
-    case 'v': return &ffi_type_void;
-    default: return nullptr;
+    case 'b':
+      return &ffi_type_sint8;
+    case 'B':
+      return &ffi_type_uint8;
+    case 'h':
+      return &ffi_type_sint16;
+    case 'H':
+      return &ffi_type_uint16;
+    case 'i':
+      return &ffi_type_sint32;
+    case 'I':
+      return &ffi_type_uint32;
+    case 'l':
+      return &ffi_type_sint64;
+    case 'L':
+      return &ffi_type_uint64;
+    case 'f':
+      return &ffi_type_float;
+    case 'd':
+      return &ffi_type_double;
+    case 'v':
+      return &ffi_type_void;
+    default:
+      return nullptr;
   }
 }
 

@@ -27,10 +27,17 @@ extern "C" void cofactor_ffi_call(Signature* signature, void (*function)(), void
   for (unsigned i = 0; i < interface.nargs; ++i) {
     addresses[i] = &scalars[i];
     switch (interface.arg_types[i]->type) {
-      case FFI_TYPE_STRUCT: addresses[i] = va_arg(arguments, void*); break;
-      case FFI_TYPE_DOUBLE: scalars[i].wide = va_arg(arguments, double); break;
-      case FFI_TYPE_FLOAT: scalars[i].narrow = static_cast<float>(va_arg(arguments, double)); break;
-      default: scalars[i].integer = va_arg(arguments, uint64_t);
+      case FFI_TYPE_STRUCT:
+        addresses[i] = va_arg(arguments, void*);
+        break;
+      case FFI_TYPE_DOUBLE:
+        scalars[i].wide = va_arg(arguments, double);
+        break;
+      case FFI_TYPE_FLOAT:
+        scalars[i].narrow = static_cast<float>(va_arg(arguments, double));
+        break;
+      default:
+        scalars[i].integer = va_arg(arguments, uint64_t);
     }
   }
   va_end(arguments);

@@ -86,7 +86,8 @@ Word* find_next_method(const Word* method) {
 // Only instances of `changed` can be affected.
 bool revise_dispatch(Generic& generic, Word* changed) {
   size_t stale = std::erase_if(generic.choices, [&](const auto& entry) {
-    return type_answer(changed, entry.first) != Answer::kNo && candidates_for(generic, entry.first) != entry.second.candidates;
+    return type_answer(changed, entry.first) != Answer::kNo &&
+           candidates_for(generic, entry.first) != entry.second.candidates;
   });
   stale += std::erase_if(generic.next_methods, [](const auto& entry) {
     return find_next_method(entry.first) != entry.second;
@@ -210,7 +211,8 @@ Value next_method_quotation(Word* method) {
 
 bool revise_all_dispatch() {
   bool changed = false;
-  for (Generic* generic : all_generics()) changed = revise_dispatch(*generic, object_class()) || changed;
+  for (Generic* generic : all_generics())
+    changed = revise_dispatch(*generic, object_class()) || changed;
   return changed;
 }
 

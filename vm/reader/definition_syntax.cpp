@@ -59,8 +59,8 @@ void parse_method(Parser& parser, Accumulator&) {
     effect.set(parser.parse_effect());
     check_method_effect(method, effect.get());
   }
-  Value body = kWithLocals ? parser.parse_locals_body(effect.get())
-                           : parser.parse_quotation(CORE_WORD(";"));
+  Value body =
+      kWithLocals ? parser.parse_locals_body(effect.get()) : parser.parse_quotation(CORE_WORD(";"));
   parser.current_method = nullptr;
   if (is_new) add_method(method);
   define_compound(method, body, {});

@@ -88,8 +88,8 @@ char32_t take_escape(std::u32string_view& rest) {
     }
     return character;
   }
-  constexpr std::u32string_view kEscapes = U"abefnrstv\\\"";
-  constexpr std::u32string_view kMeanings = U"\a\b\x1b\f\n\r \t\v\\\"";
+  constexpr std::u32string_view kEscapes = U" abefnrstv\\\"";
+  constexpr std::u32string_view kMeanings = U" \a\b\x1b\f\n\r \t\v\\\"";
   size_t index = kEscapes.find(escape);
   if (index == std::u32string_view::npos) throw_error("bad-escape", {Value::fixnum(escape)});
   return kMeanings[index];

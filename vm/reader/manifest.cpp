@@ -65,33 +65,27 @@ Vocabulary* Manifest::current_or_scratchpad() {
 
 void Manifest::enter(Vocabulary* vocabulary) {
   current_ = vocabulary;
+  prefer(vocabulary, {});
+}
+
+void Manifest::prefer(Vocabulary* vocabulary, std::vector<std::string> excluded) {
   std::erase_if(preferred_, [&](const Preferred& entry) { return entry.vocabulary == vocabulary; });
-  preferred_.push_back({vocabulary, nullptr, {}});
+  preferred_.push_back({vocabulary, std::move(excluded), nullptr, {}});
 }
 
-void Manifest::use(Vocabulary* vocabulary, std::vector<std::string> excluded) {
-  std::erase_if(used_, [&](const Used& entry) { return entry.vocabulary == vocabulary; });
-  used_.push_back({vocabulary, std::move(excluded)});
-}
+void Manifest::use(const Vocabulary* vocabulary) { used_.insert(vocabulary); }
 
-void Manifest::stop_using(const Vocabulary* vocabulary) {
-  std::erase_if(used_, [&](const Used& entry) { return entry.vocabulary == vocabulary; });
-}
+void Manifest::stop_using(const Vocabulary* vocabulary) { used_.erase(vocabulary); }
 
 void Manifest::import_as(Word* word, std::string name) {
-  preferred_.push_back({nullptr, word, std::move(name)});
+  preferred_.push_back({nullptr, {}, word, std::move(name)});
 }
 
 void Manifest::qualify(Vocabulary* vocabulary, std::string prefix) {
   prefixes_.emplace_back(std::move(prefix), vocabulary);
 }
 
-bool Manifest::is_used(const Word* word) const {
-  return std::ranges::any_of(used_, [&](const Used& entry) {
-    return entry.vocabulary == word->vocabulary &&
-           std::ranges::find(entry.excluded, word->text) == entry.excluded.end();
-  });
-}
+bool Manifest::is_used(const Word* word) const { return used_.contains(word->vocabulary); }
 
 Word* Manifest::search_qualified(std::string_view name) const {
   size_t colon = name.find(':');
@@ -110,6 +104,7 @@ Word* Manifest::search(std::string_view name) const {
   for (size_t i = preferred_.size(); i-- > 0;) {
     const Preferred& entry = preferred_[i];
     if (entry.word != nullptr && entry.name == name) return entry.word;
+    if (std::ranges::find(entry.excluded, name) != entry.excluded.end()) continue;
     for (Word* word : candidates) {
       if (word->vocabulary == entry.vocabulary) return word;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "vm/objects/vocabulary.hpp"
@@ -26,7 +27,8 @@ class Manifest {
   Vocabulary* current_or_scratchpad();
   void enter(Vocabulary* vocabulary);
 
-  void use(Vocabulary* vocabulary, std::vector<std::string> excluded = {});
+  void prefer(Vocabulary* vocabulary, std::vector<std::string> excluded);
+  void use(const Vocabulary* vocabulary);
   void stop_using(const Vocabulary* vocabulary);
   void import_as(Word* word, std::string name);
   void qualify(Vocabulary* vocabulary, std::string prefix);
@@ -41,13 +43,10 @@ class Manifest {
   Word* main = nullptr;
 
  private:
-  struct Used {
-    Vocabulary* vocabulary;
-    std::vector<std::string> excluded;
-  };
-  // A vocabulary that was entered, or one word under a name. These hide the used vocabularies.
+  // A vocabulary from IN: or EXCLUDE:, or one word under a name. These hide the used vocabularies.
   struct Preferred {
     Vocabulary* vocabulary;
+    std::vector<std::string> excluded;
     Word* word;
     std::string name;
   };
@@ -60,7 +59,7 @@ class Manifest {
   int64_t id_;
   Mode mode_;
   Vocabulary* current_ = nullptr;
-  std::vector<Used> used_;
+  std::unordered_set<const Vocabulary*> used_;
   std::vector<Preferred> preferred_;
   std::vector<std::pair<std::string, Vocabulary*>> prefixes_;
 };

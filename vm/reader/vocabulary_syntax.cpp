@@ -43,7 +43,8 @@ void parse_from(Parser& parser, Accumulator&) {
 void parse_exclude(Parser& parser, Accumulator&) {
   Vocabulary* vocabulary = scan_vocabulary(parser);
   parser.expect("=>");
-  parser.manifest.use(vocabulary, parser.scan_tokens_until(";"));
+  parser.manifest.stop_using(vocabulary);
+  parser.manifest.prefer(vocabulary, parser.scan_tokens_until(";"));
 }
 
 void parse_rename(Parser& parser, Accumulator&) {

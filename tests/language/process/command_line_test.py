@@ -1,3 +1,4 @@
+import re
 import subprocess
 import unittest
 
@@ -91,6 +92,17 @@ class TestCommandTest(ProcessTest):
         self.assertEqual(result.returncode, 1)
         self.assertEqual(result.stdout.splitlines()[-1], "1 passed, 6 failed")
         self.assertIn("a.factor:2: failed\n[ 2 ]\nExpected: { 1 }\nGot:      { 2 }\n", result.stdout)
+
+    def test_last_expected_value_is_the_tolerance(self) -> None:
+        source = """USING: tools.test ;
+{ 1.0 0.1 } [ 1.05 ] unit-test~
+{ 1.0 0.01 } [ 1.05 ] unit-test~
+{ { 1 2 } 0.1 } [ { 1.05 2 } ] unit-test-v~
+{ { 1 2 } 0.1 } [ { 1 3 } ] unit-test-v~
+"""
+        output = self.cofactor("test", self.write("a.factor", source)).stdout
+        self.assertEqual(re.findall(r"a.factor:(\d+): failed", output), ["3", "5"])
+        self.assertEqual(output.splitlines()[-1], "2 passed, 2 failed")
 
     def test_needs_a_path(self) -> None:
         self.assertEqual(self.cofactor("test").returncode, 2)

@@ -1,6 +1,6 @@
 USING: accessors alien alien.accessors alien.c-types alien.data alien.destructors alien.enums
-alien.libraries alien.strings alien.syntax arrays byte-arrays classes.struct combinators
-continuations destructors environment io.encodings.utf16 io.encodings.utf8 kernel libc math memory
+alien.libraries alien.strings alien.syntax arrays assocs byte-arrays classes.struct classes.tuple
+combinators mirrors continuations destructors environment io.encodings.utf16 io.encodings.utf8 kernel libc math memory
 namespaces prettyprint sequences specialized-arrays threads tools.test ;
 FROM: alien.c-types => float ;
 IN: ffi.tests
@@ -111,4 +111,10 @@ FUNCTION: void fill_after ( action function, void* buffer )
         { 1 10 } [| n | [ [ yield ] int-function n apply_int log push ] "caller" spawn drop ] each
         5 [ yield ] times log
     ]
+] unit-test
+
+{ S{ mixed f 1 2.0 } } [ { 1 2.0 } mixed slots>tuple ] unit-test
+{ "S{ mixed f 1 2.0 }" } [ S{ mixed f 1 2.0 } unparse-short ] unit-test
+{ S{ mixed f 0 2.0 } } [
+    S{ mixed f 1 2.0 } clone { "count" int } over make-mirror delete-at
 ] unit-test

@@ -43,3 +43,8 @@ M: celsius pprint* "CELSIUS:" [ degrees>> pprint* ] pprint-prefix ;
 { "IN: reflection.tests\n: shown ( x -- y ) 2 * ; inline\n" }
 [ [ \ shown see ] with-string-writer ] unit-test
 { 1 t } [ [ 1 ] benchmark 0 >= ] unit-test
+
+: raiser ( -- ) "raised" throw ;
+{ t } [
+    [ raiser ] ignore-errors \ raiser error-continuation get call>> callstack>array member?
+] unit-test

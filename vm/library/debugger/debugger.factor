@@ -125,7 +125,7 @@ PRIVATE>
 :: error-with-callstack. ( error callstack -- )
     error print-error
     error lexer-error? not callstack and [
-        callstack user-frames empty?
+        callstack user-frames [ library-frame? ] all?
         [ "Callstack, innermost first:" print callstack frames. ] unless
     ] when flush ;
 
