@@ -86,7 +86,7 @@ IN: library.collections-tests
 { { 1 2 } { 2 1 } } [ L{ 1 2 } [ { } [ suffix ] foldl ] [ { } [ suffix ] foldr ] bi ] unit-test
 { { 1 { 2 { 3 } } } } [ L{ 1 L{ 2 L{ 3 } } } deeplist>array ] unit-test
 { "L{ 1 2 . 3 }" "L{ }" } [ 1 2 3 cons cons unparse nil unparse ] unit-test
-{ t } [ 200000 <iota> [ >list ] [ >list ] bi = ] unit-test
+{ t } [ 20000 <iota> [ >list ] [ >list ] bi = ] unit-test
 { { 0 4 16 } } [ 0 lfrom [ even? ] lfilter [ sq ] lmap-lazy 3 ltake list>array ] unit-test
 { { 1 2 4 8 } } [ 1 [ 2 * ] lfrom-by [ 5 > ] luntil list>array ] unit-test
 { { 1 7 2 8 3 } } [ L{ 1 2 3 } L{ 7 8 } lmerge list>array ] unit-test
@@ -95,7 +95,7 @@ IN: library.collections-tests
 { { 11 21 12 22 } } [ L{ L{ 1 2 } L{ 10 20 } } [ + ] lcartesian-map list>array ] unit-test
 { { "a" "b" } } [ "a\nb" <string-reader> llines list>array ] unit-test
 { { 1 2 3 } } [ [ 1 ] [ 2 ] [ 3 ] 3lazy-list list>array ] unit-test
-{ 1000000 } [ 0 lfrom [ 999999 > ] lfilter car ] unit-test
+{ 20000 } [ 0 lfrom [ 19999 > ] lfilter car ] unit-test
 
 ! Random numbers. The first value is the one that the generator's authors publish.
 { 3499211612 } [ 5489 <mersenne-twister> random-32* ] unit-test

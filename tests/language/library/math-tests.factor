@@ -10,7 +10,7 @@ IN: library.math-tests
 { t } [ C{ 0 1 } dup ^ real-part pi -2 / e^ 1e-15 ~ ] unit-test
 { C{ 2.0 1.0 } } [ C{ 3 4 } sqrt ] unit-test
 { 1e150 } [ 300 10^ sqrt ] unit-test
-{ t } [ 1000 10^ log10 1000 1e-9 ~ ] unit-test
+{ t } [ 1000 10^ log10 1000 1e-12 ~ ] unit-test
 { t } [ 5000 2^ log 2 log 5000 * 1e-9 ~ ] unit-test
 { 2 3 -1 -3 400 } [ { 999 1000 1/10 1/101 $[ 400 10^ ] } [ integer-log10 ] each ] unit-test
 { -2 -1 } [ 1/3 integer-log2 1/2 integer-log2 ] unit-test

@@ -2,7 +2,7 @@ USING: kernel math math.order sequences ;
 IN: ascii
 
 : ascii? ( ch -- ? ) 0 127 between? ; inline
-: blank? ( ch -- ? ) dup CHAR: \s eq? [ drop t ] [ "\t\n\r" member? ] if ; inline
+:: blank? ( ch -- ? ) ch CHAR: \s = ch CHAR: \n = or ch CHAR: \t = or ch CHAR: \r = or ; inline
 : letter? ( ch -- ? ) CHAR: a CHAR: z between? ; inline
 : LETTER? ( ch -- ? ) CHAR: A CHAR: Z between? ; inline
 : digit? ( ch -- ? ) CHAR: 0 CHAR: 9 between? ; inline

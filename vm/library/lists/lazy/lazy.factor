@@ -39,8 +39,12 @@ PRIVATE>
 
 :: iterates ( n quot -- list ) [ n ] [ n quot call( n -- o ) quot iterates ] lazy-cons ;
 
-:: skip-unless ( list quot -- list' )
-    list [ dup nil? [ f ] [ dup car quot call( elt -- ? ) not ] if ] [ cdr ] while ;
+TUPLE: cursor list ;
+
+! Moves the cursor as it goes, so that the cells passed over can be collected.
+:: skip-unless ( cursor quot -- list )
+    [ cursor list>> dup nil? [ f ] [ dup car quot call( elt -- ? ) not ] if ]
+    [ cdr cursor list<< ] while ;
 
 :: lazy-unless-nil ( list quot: ( -- list ) -- list' ) [ list nil? [ nil ] quot if ] delay ; inline
 
@@ -60,8 +64,9 @@ PRIVATE>
     ] [ nil ] if ;
 
 :: lfilter ( list quot: ( elt -- ? ) -- result )
+    list cursor boa :> position
     [
-        list quot skip-unless :> found
+        position quot skip-unless :> found
         found nil? [ nil ] [ [ found car ] [ found cdr quot lfilter ] lazy-cons ] if
     ] delay ;
 
@@ -88,8 +93,9 @@ PRIVATE>
     ] delay ;
 
 :: lconcat ( list -- result )
+    list cursor boa :> position
     [
-        list [ nil? not ] skip-unless :> found
+        position [ nil? not ] skip-unless :> found
         found nil? [ nil ] [ found car [ found cdr lconcat ] delay lappend-lazy ] if
     ] delay ;
 

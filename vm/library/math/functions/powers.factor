@@ -48,12 +48,10 @@ M: integer ldexp shift ;
 
 <PRIVATE
 
-! Scales an integer that is too large for a float.
-:: large-log ( x log -- y )
-    x log2 1000 [-] :> excess
-    x excess neg shift log call 2.0 log call excess * + ; inline
+! For an integer that is too large for a float.
+:: large-log ( x log -- y ) x frexp [ log call ] [ 2.0 log call * ] bi* + ; inline
 
-: too-large? ( x -- ? ) dup bignum? [ 1000 2^ > ] [ drop f ] if ; inline
+: too-large? ( x -- ? ) dup bignum? [ >float fp-infinity? ] [ drop f ] if ; inline
 
 PRIVATE>
 
