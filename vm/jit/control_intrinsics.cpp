@@ -64,9 +64,15 @@ size_t virtual_size(const Context& context, NodeId id) {
 
 // A closure built up by a loop or by recursion would otherwise grow with it.
 template <TypeId kType>
-bool compile_closure(Builder& builder, Word*) {
+bool compile_closure(Builder& builder, Word* word) {
   constexpr size_t kLargestClosure = 400;
   NodeId fields[] = {builder.peek(1), builder.peek()};
+  for (NodeId callable : std::span(fields).last(kType == kCurried ? 1 : 2)) {
+    TypeId type = builder.learn_type(callable, UINT8_MAX + 1);
+    if (builder.finished) return true;
+    if (type != kQuotation && type != kCurried && type != kComposed)
+      return compile_misuse(builder, word);
+  }
   for (NodeId field : fields) {
     if (virtual_size(builder.context, field) > kLargestClosure) builder.materialize(field);
   }

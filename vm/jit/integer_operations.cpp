@@ -310,6 +310,11 @@ bool compile_fixnum_divide(Builder& builder, Division wanted) {
   auto left_bits = literal_bits(builder, 1);
   auto right_bits = literal_bits(builder, 0);
   if (right_bits == 0) return false;
+  if (right_bits == int64_t{1} << kTagBits) {
+    builder.replace(
+        2, wants_remainder ? builder.context.add_constant(Constant::fixnum(0)) : builder.peek(1));
+    return true;
+  }
   if (right_bits > int64_t{1} << kTagBits && !left_bits && fits_int32(*right_bits) &&
       std::has_single_bit(static_cast<uint64_t>(*right_bits))) {
     divide_by_power_of_two(builder, *right_bits, wanted);

@@ -1,5 +1,6 @@
 ! What compiled code folded, inlined or dispatched on must give way when it changes.
-USING: accessors arrays assocs eval kernel math namespaces sequences tools.counters tools.test ;
+USING: accessors arrays assocs continuations eval kernel math namespaces sequences tools.counters
+tools.test ;
 IN: compiler.assumptions-tests
 
 : redefine ( source -- )
@@ -45,3 +46,11 @@ TUPLE: counter { count fixnum } { share float } ;
 
 ! Defining a new word abandons no code.
 { 0 } [ [ ": brand-new ( -- ) ;" redefine ] counters-during "invalidations" of ] unit-test
+
+! A closure holds only what can be called, whether or not the compiler sees what it is given.
+[ 1 \ + curry ] must-fail
+[ [ ] f compose ] must-fail
+{ { t t t f f } } [
+    [ ] 1 [ ] curry [ ] [ ] compose 3array { f "call" } append
+    [ '[ 1 _ curry drop t ] [ drop f ] recover ] map
+] unit-test
