@@ -19,9 +19,24 @@ CONSTANT: small-operations 1000
 
 :: flat-times ( -- )
     1 2 [ { 0x10000000 } float32 rot guniform &dispose ] bi@ :> ( a b )
+    a b [ { 0x4000 0x4000 } reshape &dispose ] bi@ :> ( square other )
+    0 other gnth &dispose :> row
+    other gtranspose &dispose :> turned
+    a b [ float16 gconvert &dispose ] bi@ :> ( half-a half-b )
+    a float64 gconvert &dispose :> doubles
     "add" [ a b g+ ] time.
+    "add-float16" [ half-a half-b g+ ] time.
+    "add-row" [ square row g+ ] time.
+    "add-transposed" [ square turned g+ ] time.
+    "scale" [ a 0.5 g* ] time.
+    "exp" [ a gexp ] time.
+    "less" [ a b g< ] time.
     "sum" [ a gsum ] time.
-    "scan" [ a gcum-sum ] time. ;
+    "sum-float16" [ half-a gsum ] time.
+    "sum-float64" [ doubles gsum ] time.
+    "maximum" [ a gmaximum ] time.
+    "scan" [ a gcum-sum ] time.
+    "scan-float64" [ doubles gcum-sum ] time. ;
 
 :: axis-times ( -- )
     { 2000 30 400 } float32 3 guniform &dispose :> cube
@@ -60,15 +75,16 @@ CONSTANT: empty-ptx ".version 7.0\n.target sm_75\n.address_size 64\n.entry empty
     ] replicate 2 tail flip
     { "bare-launch" "small" "small-in-place" } swap [ median figure. ] 2each ;
 
+! By the host's clock, and without the first step, which only assigns.
 :: clustering ( points settings -- assignments step-milliseconds )
     V{ } clone :> times
-    points settings 0 >>tolerance [ seconds>> 1000 * times push ] >>observer kmeans
-    swap dispose &dispose times ;
+    points settings 0 >>tolerance [ drop nano-count times push ] >>observer kmeans
+    swap dispose &dispose times rest times but-last [ - 1e6 / ] 2map ;
 
-! A step updates the centroids and assigns the points. The first only assigns.
+! A step updates the centroids and assigns the points.
 :: lloyd. ( name points method -- assignments )
     points 5000 <kmeans> +random+ >>start method >>method 8 >>max-updates clustering
-    name swap rest median figure. ;
+    name swap median figure. ;
 
 :: kmeans-times ( -- )
     { 300,000 408 } float32 5 guniform &dispose :> points

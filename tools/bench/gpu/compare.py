@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 try:
@@ -20,6 +21,7 @@ except ImportError as missing:
     sys.exit()
 
 Work = Callable[[], object]
+Times = dict[str, float]
 
 RUNS = 20
 SMALL_OPERATIONS = 1000
@@ -37,15 +39,33 @@ def milliseconds(work: Work, synchronize: Work) -> float:
     return 1000 * statistics.median(times[2:])
 
 
-def array_times(uniform: Callable[..., Any], synchronize: Work) -> dict[str, float]:
+def array_times(peer: ModuleType, uniform: Callable[..., Any], synchronize: Work) -> Times:
     a, b = uniform(2**28), uniform(2**28)
+    square, other = a.reshape(2**14, 2**14), b.reshape(2**14, 2**14)
+    row, turned = other[0], other.T
+    half_a, half_b = peer.asarray(a, dtype=peer.float16), peer.asarray(b, dtype=peer.float16)
+    doubles = peer.asarray(a, dtype=peer.float64)
     cube, small = uniform(2000, 30, 400), uniform(32)
 
     def small_operations() -> None:
         for _ in range(SMALL_OPERATIONS):
             _ = small + small
 
-    work: dict[str, Work] = {"add": lambda: a + b, "sum": a.sum, "scan": lambda: a.cumsum(0)}
+    work: dict[str, Work] = {
+        "add": lambda: a + b,
+        "add-float16": lambda: half_a + half_b,
+        "add-row": lambda: square + row,
+        "add-transposed": lambda: square + turned,
+        "scale": lambda: a * 0.5,
+        "exp": lambda: peer.exp(a),
+        "less": lambda: a < b,
+        "sum": a.sum,
+        "sum-float16": half_a.sum,
+        "sum-float64": doubles.sum,
+        "maximum": a.max,
+        "scan": lambda: a.cumsum(0),
+        "scan-float64": lambda: doubles.cumsum(0),
+    }
     for axis in range(3):
         work[f"sum-{axis}"] = lambda axis=axis: cube.sum(axis)
         work[f"scan-{axis}"] = lambda axis=axis: cube.cumsum(axis)
@@ -68,7 +88,7 @@ def torch_lloyd_step(tf32: bool) -> float:
     return milliseconds(step, torch.cuda.synchronize)
 
 
-def our_times(cofactor: str) -> dict[str, float]:
+def our_times(cofactor: str) -> Times:
     script = Path(__file__).with_name("arrays.factor")
     output = subprocess.check_output([cofactor, script], text=True)
     return {name: float(value) for name, value in map(str.split, output.splitlines())}
@@ -78,10 +98,13 @@ def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     ours = our_times(sys.argv[1])
-    pytorch = array_times(lambda *shape: torch.rand(*shape, device="cuda"), torch.cuda.synchronize)
+    pytorch = array_times(
+        torch, lambda *shape: torch.rand(*shape, device="cuda"), torch.cuda.synchronize
+    )
     pytorch["lloyd"] = torch_lloyd_step(tf32=False)
     pytorch["lloyd-tf32"] = torch_lloyd_step(tf32=True)
     in_cupy = array_times(
+        cupy,
         lambda *shape: cupy.random.rand(*shape, dtype=cupy.float32),
         cupy.cuda.get_current_stream().synchronize,
     )
