@@ -3,6 +3,7 @@ cofactor_test(gpu_device_tests GLOB device/*.cpp LINK cofactor_gpu LABELS gpu)
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(command $<TARGET_FILE:cofactor>)
+target_compile_definitions(gpu_host_tests PRIVATE GPU_SAMPLES="${here}/samples")
 
 add_test(NAME gpu.words.tuning COMMAND ${command} test ${here}/words/tuning-tests.factor)
 add_test(NAME gpu.words.no_gpu COMMAND ${command} test ${here}/words/no-gpu-tests.factor)

@@ -104,6 +104,16 @@ TEST_F(GpuFiles, TheTuningLogAddsSearchesAndKeepsTextAsText) {
   EXPECT_EQ(query("SELECT * FROM features"), "2|threads'|64|");
 }
 
+TEST_F(GpuFiles, ATuningLogOfVersion1CanBeAddedTo) {
+  std::ofstream(path_) << contents(GPU_SAMPLES "/tuning-log-1.db");
+  TuningLog log(path_, "later", false);
+  log.add_plan("32", 0.125, 0.5);
+  log.add_feature("threads", std::int64_t{32});
+  EXPECT_EQ(query("SELECT s.name, description, occupancy, p.value, f.value FROM searches s "
+                  "JOIN plans p ON search = s.id JOIN features f ON plan = p.id ORDER BY p.id"),
+            "block|128|0.5|0.128|128|block|256|1.0|NULL|256|later|32|0.125|0.5|32|");
+}
+
 TEST_F(GpuFiles, TheTuningLogLeavesOtherFilesAlone) {
   query("CREATE TABLE mine (x)");
   const std::string before = contents(path_);
