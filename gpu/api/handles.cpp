@@ -20,28 +20,16 @@ Handles& Handles::all() {
   return handles;
 }
 
-cofactor_gpu_handle Handles::add(Object&& object) {
+Handles::Slot& Handles::claim_slot() {
   if (vacant_.empty()) {
-    vacant_.push_back(slots_.size());
-    slots_.emplace_back().handle = vacant_.back();
+    slots_.push_back(std::make_unique<Slot>());
+    slots_.back()->handle = std::ssize(slots_) - 1;
+    vacant_.push_back(slots_.size() - 1);
   }
-  Slot& slot = slots_[vacant_.back()];
+  Slot& slot = *slots_[vacant_.back()];
   vacant_.pop_back();
-  slot.object = std::move(object);
-  return slot.handle += kOneUse;
-}
-
-Handles::Slot* Handles::live_slot(cofactor_gpu_handle handle) {
-  const auto index = static_cast<std::uint32_t>(handle);
-  if (index >= slots_.size()) return nullptr;
-  Slot& slot = slots_[index];
-  return slot.handle == handle && slot.object.index() != 0 ? &slot : nullptr;
-}
-
-Handles::Object& Handles::object_of(cofactor_gpu_handle handle) {
-  Slot* slot = live_slot(handle);
-  if (slot == nullptr) fail(ErrorKind::kDisposed, "a GPU object was used after it was disposed");
-  return slot->object;
+  slot.handle += kOneUse;
+  return slot;
 }
 
 bool Handles::release(cofactor_gpu_handle handle) {

@@ -1,7 +1,6 @@
 // What the C API's functions share: the table of handles, and the way in.
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <variant>
@@ -37,7 +36,12 @@ class Handles {
 
   static Handles& all();
 
-  cofactor_gpu_handle add(Object&& object);
+  template <class T>
+  cofactor_gpu_handle add(T&& object) {
+    Slot& slot = claim_slot();
+    slot.object.emplace<std::remove_cvref_t<T>>(std::forward<T>(object));
+    return slot.handle;
+  }
   // False if the handle is not live.
   bool release(cofactor_gpu_handle handle);
 
@@ -60,10 +64,21 @@ class Handles {
     Object object;
   };
 
-  Slot* live_slot(cofactor_gpu_handle handle);
-  Object& object_of(cofactor_gpu_handle handle);
+  Slot* live_slot(cofactor_gpu_handle handle) {
+    const auto index = static_cast<std::uint32_t>(handle);
+    Slot* slot = index < slots_.size() ? slots_[index].get() : nullptr;
+    return slot != nullptr && slot->handle == handle && slot->object.index() != 0 ? slot : nullptr;
+  }
 
-  std::deque<Slot> slots_;
+  Object& object_of(cofactor_gpu_handle handle) {
+    Slot* slot = live_slot(handle);
+    if (slot == nullptr) fail(ErrorKind::kDisposed, "a GPU object was used after it was disposed");
+    return slot->object;
+  }
+
+  Slot& claim_slot();
+
+  std::vector<std::unique_ptr<Slot>> slots_;
   std::vector<std::uint32_t> vacant_;
 };
 
@@ -79,7 +94,7 @@ cofactor_gpu_handle make_handle(Arguments&&... arguments) {
   return Handles::all().add(std::make_shared<T>(std::forward<Arguments>(arguments)...));
 }
 
-inline cofactor_gpu_handle array_handle(Array array) {
+inline cofactor_gpu_handle array_handle(Array&& array) {
   return Handles::all().add(std::move(array));
 }
 inline Array& array_at(cofactor_gpu_handle handle) { return object_at<Array>(handle); }

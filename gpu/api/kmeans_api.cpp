@@ -40,11 +40,11 @@ cofactor_gpu_result cofactor_gpu_kmeans_cost(cofactor_gpu_handle run, double* co
 }
 
 cofactor_gpu_result cofactor_gpu_kmeans_centroids(cofactor_gpu_handle run) {
-  return guarded([&] { return array_handle(object_at<KMeans>(run).centroids()); });
+  return guarded([&] { return Handles::all().add(object_at<KMeans>(run).centroids()); });
 }
 
 cofactor_gpu_result cofactor_gpu_kmeans_labels(cofactor_gpu_handle run) {
-  return guarded([&] { return array_handle(object_at<KMeans>(run).labels()); });
+  return guarded([&] { return Handles::all().add(object_at<KMeans>(run).labels()); });
 }
 }
 

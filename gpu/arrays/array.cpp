@@ -3,7 +3,8 @@
 namespace cofactor::gpu {
 
 Array Array::empty(const Stream& stream, Type type, const Dims& shape) {
-  Array array{Layout::dense(type, shape), nullptr};
+  Array array;
+  static_cast<Layout&>(array) = Layout::dense(type, shape);
   array.buffer = Buffer::allocate(stream, array.bytes());
   return array;
 }

@@ -66,12 +66,6 @@ Dims Dims::without(int axis) const {
   return rest;
 }
 
-std::int64_t Dims::product() const {
-  std::int64_t product = 1;
-  for (const std::int64_t value : *this) product *= value;
-  return product;
-}
-
 std::string Dims::text() const {
   std::string text = "{ ";
   for (const std::int64_t value : *this) text += fmt::format("{} ", value);
@@ -108,22 +102,16 @@ std::optional<Dims> broadcast_shapes(const Dims& a, const Dims& b) {
 
 Layout Layout::dense(Type type, const Dims& shape) {
   check_shape(shape);
-  Layout layout{type, shape, shape, 0};
+  // An initializer list would first clear all 16 axes.
+  Layout layout;
+  layout.type = type;
+  layout.shape = layout.strides = shape;
   std::int64_t stride = 1;
   for (int axis = shape.size() - 1; axis >= 0; --axis) {
     layout.strides[axis] = stride;
     stride *= std::max<std::int64_t>(shape[axis], 1);
   }
   return layout;
-}
-
-bool Layout::is_dense() const {
-  std::int64_t stride = 1;
-  for (int axis = rank() - 1; axis >= 0; --axis) {
-    if (shape[axis] != 1 && strides[axis] != stride) return count() == 0;
-    stride *= shape[axis];
-  }
-  return true;
 }
 
 bool Layout::repeats() const {

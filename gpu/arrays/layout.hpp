@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -36,12 +38,15 @@ class Dims {
   std::int64_t& operator[](int axis) { return values_[axis]; }
   bool operator==(const Dims& other) const {
     // With a predicate this stays a short loop, and not a call to memcmp.
-    return std::equal(begin(), end(), other.begin(), other.end(), [](auto a, auto b) { return a == b; });
+    return std::equal(begin(), end(), other.begin(), other.end(),
+                      [](auto a, auto b) { return a == b; });
   }
 
   void push_back(std::int64_t value);
   [[nodiscard]] Dims without(int axis) const;
-  [[nodiscard]] std::int64_t product() const;
+  [[nodiscard]] std::int64_t product() const {
+    return std::accumulate(begin(), end(), std::int64_t{1}, std::multiplies());
+  }
   // As Factor writes it: { 2 3 }.
   [[nodiscard]] std::string text() const;
 
@@ -64,7 +69,14 @@ struct Layout {
   [[nodiscard]] int rank() const { return shape.size(); }
   [[nodiscard]] std::int64_t count() const { return shape.product(); }
   [[nodiscard]] std::int64_t bytes() const { return count() * size_of(type); }
-  [[nodiscard]] bool is_dense() const;
+  [[nodiscard]] bool is_dense() const {
+    std::int64_t stride = 1;
+    for (int axis = rank() - 1; axis >= 0; --axis) {
+      if (shape[axis] != 1 && strides[axis] != stride) return count() == 0;
+      stride *= shape[axis];
+    }
+    return true;
+  }
   // Whether several indices name one element, as after broadcasting.
   [[nodiscard]] bool repeats() const;
   // The bytes [first, second) of the buffer that hold every element.

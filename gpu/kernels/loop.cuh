@@ -16,11 +16,11 @@ struct Loop {
     int64_t strides[Arrays];
   } axes[Rank];
 
-  // Adds each array's offset, in elements, at a position of the loop.
-  template <class Index>
+  // Adds each array's offset, in elements, at a position of the axes from `First` on.
+  template <int First = 0, class Index>
   __forceinline__ void advance(Index position, Index* offsets) const {
 #pragma unroll
-    for (int axis = 0; axis < Rank; ++axis) {
+    for (int axis = First; axis < Rank; ++axis) {
       Index index = position;
       if (axis + 1 < Rank) {
         if constexpr (sizeof(Index) == 4) {

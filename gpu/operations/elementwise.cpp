@@ -1,21 +1,61 @@
 #include "gpu/operations/elementwise.hpp"
 
+#include <bit>
+
 namespace cofactor::gpu {
+namespace {
+
+// More arrays than this leave no registers for unrolling.
+constexpr int kMostUnrolledArrays = 6;
+constexpr int kUnroll = 4;
+constexpr int kTileSide = 32;  // As in gpu/kernels/elementwise_tiles.cuh.
+// Shorter axes would leave most of a tile idle.
+constexpr std::int64_t kShortestTiledAxis = 16;
+
+}  // namespace
 
 ElementwisePlan::ElementwisePlan(const Dims& shape, Footprints arrays, int lead)
     : loop(shape, all_axes(shape.size()), arrays, lead) {
+  const auto count = static_cast<int>(arrays.size());
   const int width = vector_width(arrays);
+  const int crossing = loop.crossing_axis();
   variant.rank = loop.rank();
   variant.wide = needs_wide_index(loop.reach());
-  variant.unroll = arrays.size() > 6 ? 1 : 4;
   if (width > 1 && (loop.rank() == 1 || loop.extent(0) % width == 0) &&
       loop.allows_vectors(width, arrays)) {
-    variant.width = width;
-    variant.unroll = arrays.size() > 6 ? 1 : 2;
-    variant.splats = loop.splats(static_cast<int>(arrays.size()));
-    tail = loop.vectorize(width);
+    variant.splats = loop.splats(count);
+    plan_vectors(count, width);
+  } else if (crossing != 0 && lead != Loop::kKeepOrder && count <= kMostUnrolledArrays &&
+             std::min(loop.extent(0), loop.extent(crossing)) >= kShortestTiledAxis) {
+    plan_tiles(crossing);
+  } else {
+    plan_vectors(count, 1);
   }
-  vectors = loop.positions();
+}
+
+ElementwisePlan::ElementwisePlan(std::int64_t count, int arrays, int width) : loop(count, arrays) {
+  variant.wide = needs_wide_index(count);
+  plan_vectors(arrays, width);
+}
+
+void ElementwisePlan::plan_vectors(int arrays, int width) {
+  variant.width = width;
+  // One vector for each thread is enough to fill the memory's bandwidth, and more is slower.
+  if (width == 1 && arrays <= kMostUnrolledArrays) variant.unroll = kUnroll;
+  counts[1] = loop.vectorize(width);
+  counts[0] = loop.positions();
+  // A tail alone needs a block too.
+  const std::int64_t vectors = std::max<std::int64_t>(counts[0], 1);
+  blocks = ((vectors - 1) >> std::countr_zero<unsigned>(kBlockThreads * variant.unroll)) + 1;
+}
+
+void ElementwisePlan::plan_tiles(int crossing_axis) {
+  variant.tiled = true;
+  variant.unroll = kTileSide * kTileSide / kBlockThreads;
+  loop.swap_axes(1, crossing_axis);
+  counts[0] = loop.positions() / loop.extent(0);
+  counts[1] = divide_up(loop.extent(0), kTileSide);
+  blocks = counts[1] * divide_up(counts[0], kTileSide);
 }
 
 Elementwise::Elementwise(const std::string& name, std::vector<Parameter> parameters,
@@ -42,7 +82,7 @@ Source Elementwise::source(const ElementwiseVariant& variant) const {
   const std::string head =
       fmt::format("void cf_expression({})", signature_.declaration(uses_index_));
   return GeneratedKernel{signature_.owner(),
-                         "elementwise.cuh",
+                         variant.tiled ? "elementwise_tiles.cuh" : "elementwise.cuh",
                          definitions,
                          preamble_,
                          {{head, "expression", expression_, false}}}
@@ -50,18 +90,24 @@ Source Elementwise::source(const ElementwiseVariant& variant) const {
 }
 
 void Elementwise::run(Stream& stream, Operands operands) {
-  const Dims shape = signature_.common_shape(operands);
   BoundOperands bound;
+  if (const std::int64_t count = signature_.bind_flat(stream, operands, bound); count > 0) {
+    launch(stream, {count, signature_.arrays(), signature_.vector_width()}, bound);
+    return;
+  }
+  const Dims shape = signature_.common_shape(operands);
   signature_.bind(stream, operands, shape, nullptr, bound);
   if (shape.product() == 0) return;
-  const ElementwisePlan plan(shape, bound.footprints(),
-                             uses_index_ ? Loop::kKeepOrder : first_output_);
+  launch(stream, {shape, bound.footprints(), uses_index_ ? Loop::kKeepOrder : first_output_},
+         bound);
+}
+
+void Elementwise::launch(Stream& stream, const ElementwisePlan& plan, const BoundOperands& bound) {
   Kernel& kernel =
       variants_.get(stream.device(), plan.variant, [&] { return source(plan.variant); });
   const void* arguments[] = {bound.pointers, plan.loop.kernel_argument(), bound.scalars,
-                             &plan.vectors, &plan.tail};
-  kernel.launch_with(stream, in_threads(divide_up(plan.vectors, plan.variant.unroll)),
-                     const_cast<void**>(arguments));
+                             &plan.counts[0], &plan.counts[1]};
+  kernel.launch_with(stream, in_blocks(plan.blocks), const_cast<void**>(arguments));
 }
 
 }  // namespace cofactor::gpu

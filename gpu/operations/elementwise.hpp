@@ -11,17 +11,25 @@ struct ElementwiseVariant {
   int unroll = 1;
   std::uint32_t splats = 0;
   bool wide = false;
+  bool tiled = false;
   bool operator==(const ElementwiseVariant&) const = default;
 };
 
 struct ElementwisePlan {
   // `lead` is the array whose memory order to follow, or Loop::kKeepOrder.
   ElementwisePlan(const Dims& shape, Footprints arrays, int lead);
+  // For contiguous arrays that are aligned for vectors of `width`.
+  ElementwisePlan(std::int64_t count, int arrays, int width);
 
   Loop loop;
   ElementwiseVariant variant;
-  std::int64_t vectors = 0;
-  std::int64_t tail = 0;
+  std::int64_t blocks = 0;
+  // The kernel's last arguments: its vectors and its tail, or if tiled its rows and tiles across.
+  std::int64_t counts[2] = {};
+
+ private:
+  void plan_vectors(int arrays, int width);
+  void plan_tiles(int crossing_axis);
 };
 
 // Runs C statements once for each element. They see each argument as a variable, and the element's
@@ -40,6 +48,8 @@ class Elementwise {
   [[nodiscard]] Source source(const ElementwiseVariant& variant) const;
 
  private:
+  void launch(Stream& stream, const ElementwisePlan& plan, const BoundOperands& bound);
+
   Signature signature_;
   std::string expression_;
   std::string preamble_;

@@ -58,6 +58,11 @@ Loop::Loop(const Dims& shape, AxisSet axes, Footprints arrays, int lead)
   }
 }
 
+Loop::Loop(std::int64_t count, int arrays) : rank_(1), arrays_(arrays) {
+  words_[0] = count;
+  std::fill_n(words_ + 1, arrays, 1);
+}
+
 std::int64_t Loop::positions() const {
   std::int64_t positions = 1;
   for (int axis = 0; axis < rank_; ++axis) positions *= extent(axis);
@@ -104,6 +109,23 @@ std::int64_t Loop::vectorize(int width) {
   words_[0] >>= std::countr_zero(static_cast<unsigned>(width));
   for (int array = 0; array < arrays_; ++array) words_[1 + array] *= width;
   return tail;
+}
+
+int Loop::crossing_axis() const {
+  for (int array = 0; array < arrays_; ++array) {
+    int closest = 0;
+    for (int axis = 1; axis < rank_; ++axis) {
+      const std::int64_t spacing = std::abs(stride(axis, array));
+      if (spacing != 0 && spacing < std::abs(stride(closest, array))) closest = axis;
+    }
+    if (closest != 0) return closest;
+  }
+  return 0;
+}
+
+void Loop::swap_axes(int first, int second) {
+  if (first != second)
+    std::swap_ranges(axis_words(first), axis_words(first + 1), axis_words(second));
 }
 
 int vector_width(Footprints arrays) {

@@ -31,6 +31,8 @@ class Loop {
   // Covers `axes` of the shape, sorted by the strides of the array `lead`, and merged where every
   // array allows it.
   Loop(const Dims& shape, AxisSet axes, Footprints arrays, int lead);
+  // Over contiguous arrays.
+  Loop(std::int64_t count, int arrays);
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] std::int64_t extent(int axis) const { return words_[axis * (arrays_ + 1)]; }
@@ -50,6 +52,10 @@ class Loop {
   [[nodiscard]] std::uint32_t splats(int arrays) const;
   // Makes axis 0 count vectors, whose width is a power of two. Returns the elements left over.
   std::int64_t vectorize(int width);
+
+  // An outer axis along which some array lies closer together than along axis 0; or else 0.
+  [[nodiscard]] int crossing_axis() const;
+  void swap_axes(int first, int second);
 
   // In the layout of cf::Loop.
   [[nodiscard]] const void* kernel_argument() const { return words_; }

@@ -18,7 +18,10 @@ Signature::Signature(std::string owner, std::vector<Parameter> parameters, Optio
     if (!parameter.seen_as) {
       parameter.seen_as = options.half_as_float ? widen_half(parameter.type) : parameter.type;
     }
-    if ((parameter.access & kScalar) == 0) ++arrays_;
+    if ((parameter.access & kScalar) == 0) {
+      ++arrays_;
+      vector_width_ = std::min(vector_width_, kVectorBytes / size_of(parameter.type));
+    }
     labels_.push_back(fmt::format("{}, argument {}", owner_, parameter.name));
   }
   if (arrays_ == 0) refuse("{}: at least one argument must be an array", owner_);
@@ -117,6 +120,34 @@ void Signature::bind(Stream& stream, Operands operands, const Dims& shape, const
     bound.arrays[bound.count].set(*array, bound.pointers[bound.count], shape);
     ++bound.count;
   }
+}
+
+std::int64_t Signature::bind_flat(Stream& stream, Operands operands, BoundOperands& bound) const {
+  if (operands.size() != parameters_.size()) return 0;
+  const Array* first = nullptr;
+  int arrays = 0;
+  int scalars = 0;
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    const Parameter& parameter = parameters_[index];
+    const Array* array = operands[index].array;
+    if (((parameter.access & kScalar) != 0) != (array == nullptr)) return 0;
+    if (array == nullptr) {
+      operands[index].scalar.encode(parameter.type, bound.scalars[scalars++], labels_[index]);
+      continue;
+    }
+    if (first == nullptr) first = array;
+    if (array->type != parameter.type || !(array->shape == first->shape) || !array->is_dense()) {
+      return 0;
+    }
+    const cu::Address address = bound.pointers[arrays++] = array->use_on(stream);
+    if (address % kVectorBytes != 0) return 0;
+    for (const Operand& earlier : operands.first(index)) {
+      const Array* other = earlier.array;
+      if (other == nullptr || other == array || other->buffer != array->buffer) continue;
+      if (!other->coincides(*array)) return 0;
+    }
+  }
+  return first == nullptr ? 0 : first->count();
 }
 
 std::string Signature::declaration(bool with_index) const {

@@ -59,12 +59,17 @@ class Signature {
   [[nodiscard]] const std::string& owner() const { return owner_; }
   [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
   [[nodiscard]] int arrays() const { return arrays_; }
+  // The elements in a vector of the widest array.
+  [[nodiscard]] int vector_width() const { return vector_width_; }
 
   // Checks the operands, and gives the shape that they stretch to.
   [[nodiscard]] Dims common_shape(Operands operands) const;
   // `output` is an array that the kernel writes beside its parameters.
   void bind(Stream& stream, Operands operands, const Dims& shape, const Array* output,
             BoundOperands& bound) const;
+  // A short cut for small operations, which takes only dense, aligned arrays of one shape. It binds
+  // their pointers and the scalars, and gives the number of elements; 0 if it does not apply.
+  std::int64_t bind_flat(Stream& stream, Operands operands, BoundOperands& bound) const;
 
   // "const float a, float& b", then the index if it is wanted.
   [[nodiscard]] std::string declaration(bool with_index) const;
@@ -82,6 +87,7 @@ class Signature {
   std::vector<std::string> labels_;
   Options options_;
   int arrays_ = 0;
+  int vector_width_ = kVectorBytes;
 };
 
 }  // namespace cofactor::gpu

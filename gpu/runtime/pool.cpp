@@ -38,17 +38,13 @@ Pool::Pool(Device& device) : device_(device), exact_(environment("COFACTOR_GPU_P
 
 Block Pool::take(const Stream& stream, std::size_t bytes) {
   if (!exact_) bytes = size_class(bytes);
-  const std::size_t home = stream.capturing() ? 0 : stream.number();
-  if (home >= free_.size()) free_.resize(home + 1);
-  Block block;
-  if (const auto list = free_[home].find(bytes);
-      list != free_[home].end() && !list->second.empty()) {
-    block = std::move(list->second.back());
-    list->second.pop_back();
-  } else {
-    block = carve(bytes);
-    block.home = home;
-  }
+  const std::size_t number = stream.capturing() ? 0 : stream.number();
+  if (number >= free_.size()) free_.resize(number + 1);
+  std::vector<Block>& home = free_[number][bytes];
+  const bool reused = !home.empty();
+  Block block = reused ? std::move(home.back()) : carve(bytes);
+  if (reused) home.pop_back();
+  block.home = &home;
   ++block.slab->blocks_in_use;
   used_ += bytes;
   if (used_ > 2 * least_used_ + kGarbageAllowance) {
@@ -58,7 +54,7 @@ Block Pool::take(const Stream& stream, std::size_t bytes) {
   return block;
 }
 
-void Pool::give_back(Block block) {
+void Pool::give_back(Block&& block) {
   if (deferral().depth > 0) {
     deferral().blocks.emplace_back(this, std::move(block));
     return;
@@ -70,7 +66,7 @@ void Pool::give_back(Block block) {
   --block.slab->blocks_in_use;
   used_ -= block.bytes;
   least_used_ = std::min(least_used_, used_);
-  free_[block.home][block.bytes].push_back(std::move(block));
+  block.home->push_back(std::move(block));
 }
 
 Block Pool::carve(std::size_t bytes) {
@@ -124,7 +120,6 @@ void Pool::trim() {
     for (auto& [bytes, list] : lists) {
       std::erase_if(list, [](const Block& block) { return block.slab->blocks_in_use == 0; });
     }
-    std::erase_if(lists, [](const auto& entry) { return entry.second.empty(); });
   }
   slabs_.remove_if([this](const Slab& slab) {
     if (slab.blocks_in_use > 0) return false;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <list>
 #include <unordered_map>
 #include <vector>
@@ -27,9 +28,9 @@ struct Block {
   cu::Address address = 0;
   std::size_t bytes = 0;
   Slab* slab = nullptr;
-  std::size_t home = 0;               // The number of the stream whose list it returns to.
-  std::vector<Stream*> users;         // Streams that have used it since it was handed out.
-  std::vector<Stream*> former_users;  // Streams that may still be using its old contents.
+  std::vector<Block>* home = nullptr;  // The list that it returns to.
+  std::vector<Stream*> users;          // Streams that have used it since it was handed out.
+  std::vector<Stream*> former_users;   // Streams that may still be using its old contents.
 };
 
 // The size that a request is rounded up to; above 4 KiB it wastes at most an eighth.
@@ -41,7 +42,7 @@ class Pool {
 
   // Throws kOutOfMemory if trimming does not make room.
   Block take(const Stream& stream, std::size_t bytes);
-  void give_back(Block block);
+  void give_back(Block&& block);
   // Returns the unused slabs to the driver, at once or when frees are no longer deferred.
   void trim();
 
@@ -68,7 +69,7 @@ class Pool {
 
   Device& device_;
   bool exact_;  // COFACTOR_GPU_POOL=off, which lets compute-sanitizer see each array's bounds.
-  std::vector<FreeLists> free_;
+  std::deque<FreeLists> free_;  // Blocks point at their lists, so none is moved or dropped.
   std::list<Slab> slabs_;
   Slab* open_slab_ = nullptr;
   std::size_t limit_ = 0;

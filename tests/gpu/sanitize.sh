@@ -7,8 +7,13 @@ if ! command -v compute-sanitizer >/dev/null; then
   echo "Skipped: compute-sanitizer is not on the PATH"
   exit 77
 fi
-tests='Seeds/*/0:Seeds/*/1:Clusters.*OffTheWarpWidth:Clusters.MoreClusters*:Clusters.Centroids*'
-for tool in memcheck racecheck; do
-  COFACTOR_GPU_POOL=off compute-sanitizer --tool "$tool" --error-exitcode 1 "$1" \
-    --gtest_filter="$tests" --gtest_brief=1
-done
+device_tests=$1
+check() {
+  COFACTOR_GPU_POOL=off compute-sanitizer --tool "$1" --error-exitcode 1 "$device_tests" \
+    --gtest_filter="$2" --gtest_brief=1
+}
+small='Seeds/*/0:Seeds/*/1:Clusters.*OffTheWarpWidth:Clusters.MoreClusters*:Clusters.Centroids*'
+# racecheck is too slow for these.
+larger='Clusters.*ManyTiles:Clusters.*MostFeatures:Elements.Transposed*:Elements.Contiguous*'
+check memcheck "$small:$larger"
+check racecheck "$small"

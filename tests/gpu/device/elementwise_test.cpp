@@ -62,6 +62,42 @@ TEST_F(Elements, AnOutputMayOverlapItsInput) {
   check([](const Array& array) { return array.with(array.indexed(0, 1)); }, whole);
 }
 
+TEST_F(Elements, AWiderViewOfTheInputMayBeTheOutput) {
+  const std::int64_t count = emulated() ? 3000 : 3000000;
+  const Array wide = counting(Type::kInt32, {count});
+  const Array narrow = cut(wide.with(wide.viewed_as(Type::kInt16)), 0, {0, count});
+  const Numbers expected = read(narrow);
+  assign(stream(), wide, narrow);
+  EXPECT_TRUE(read(wide) == expected);
+}
+
+TEST_F(Elements, ContiguousArraysOfAnyLengthAndOffsetStayInBounds) {
+  for (const std::int64_t count : {1, 3, 4, 5, 2047, 2048, 2049, 2052}) {
+    for (const std::int64_t start : {4, 5}) {
+      const Array base = counting(Type::kFloat32, {count + 9});
+      Numbers expected = read(base);
+      for (double& value : std::span(expected).subspan(start, count)) value += 0.5;
+      const Array part = cut(base, 0, {start, start + count});
+      apply_into(stream(), kAdd, std::vector<Operand>{part, Scalar::real(0.5)}, part);
+      EXPECT_TRUE(read(base) == expected) << count << " from " << start;
+    }
+  }
+}
+
+TEST_F(Elements, TransposedCopiesFillTilesThatAreCutShort) {
+  for (const Dims& shape : {Dims{16, 1, 16}, Dims{33, 1, 95}, Dims{70, 3, 17}}) {
+    const Array base = counting(Type::kInt32, shape);
+    Numbers expected;
+    for (std::int64_t at = 0; at < shape.product(); ++at) {
+      const std::int64_t outer = at / shape[0];
+      expected.push_back((at % shape[0] * shape[1] + outer % shape[1]) * shape[2] +
+                         outer / shape[1]);
+    }
+    EXPECT_TRUE(read(converted(stream(), base.with(base.transposed()), Type::kInt32)) == expected)
+        << shape.text();
+  }
+}
+
 TEST_F(Elements, EveryTypeSurvivesAConversionFromAndToEveryOther) {
   for (int from = 0; from < kTypeCount; ++from) {
     const Array source = vector_of(Type(from), {0, 1, 1, 0, 1});

@@ -177,6 +177,16 @@ TEST_F(Huge, LinesPass2To31And2To32) {
   }
 }
 
+TEST_F(Huge, ATransposedArrayPasses2To32) {
+  constexpr std::int64_t kRows = 65537, kColumns = 65539;
+  const Array ramp = Array::empty(stream(), Type::kUint8, {kRows, kColumns});
+  fill_indices(stream(), ramp);
+  const Array turned = Array::empty(stream(), Type::kUint8, {kColumns, kRows});
+  fill_indices(stream(), turned.with(turned.transposed()));
+  const Array same = compute(Operation::kEqual, {ramp.with(ramp.transposed()), turned});
+  EXPECT_EQ(total(same), kRows * kColumns);
+}
+
 TEST_F(Huge, OnlyRowsTimesColumnsPass2To31And2To32) {
   for (const Dims& shape :
        {Dims{46341, 46341}, Dims{65535, 65537}, Dims{65536, 65536}, Dims{641, 6700417}}) {

@@ -88,7 +88,15 @@ TEST_F(Clusters, MethodsAgreeAtSizesOffTheWarpWidth) {
   if (emulated()) return;
   expect_methods_agree(blobs(2, 3, 1, 1), 2, 20);
   expect_methods_agree(blobs(1001, 2, 7, 3), 129, 20);
+}
+
+TEST_F(Clusters, MethodsAgreeOverManyTiles) {
+  if (emulated()) GTEST_SKIP() << "too slow on the emulator";
   expect_methods_agree(blobs(4099, 127, 1, 0), 257, 5);
+}
+
+TEST_F(Clusters, MethodsAgreeAtTheMostFeatures) {
+  if (emulated()) GTEST_SKIP() << "too slow on the emulator";
   expect_methods_agree(blobs(65, 65535, 3, 1), 3, 3);
 }
 

@@ -27,7 +27,7 @@ TEST(GpuPlans, ContiguousArraysMakeOneLoopOfVectors) {
   const ElementwisePlan plan = plan_copy(turned, turned);
   EXPECT_EQ(plan.variant.rank, 1);
   EXPECT_EQ(plan.variant.width, 4);
-  EXPECT_EQ(plan.vectors * 4 + plan.tail, 105);
+  EXPECT_EQ(plan.counts[0] * 4 + plan.counts[1], 105);
 }
 
 TEST(GpuPlans, VectorsNeedAlignmentAndUnitStrides) {
@@ -35,6 +35,15 @@ TEST(GpuPlans, VectorsNeedAlignmentAndUnitStrides) {
   EXPECT_EQ(plan_copy(floats({8}).sliced(0, {{}, {}, -1}), floats({8})).variant.width, 1);
   EXPECT_EQ(plan_copy(floats({2, 9}).sliced(1, {0, 8}), floats({2, 8})).variant.width, 1);
   EXPECT_EQ(plan_copy(floats({2, 1}), floats({2, 8})).variant.splats, 1);
+}
+
+TEST(GpuPlans, ArraysThatCrossAreWalkedInTiles) {
+  const ElementwisePlan plan = plan_copy(floats({40, 5, 70}).transposed(), floats({70, 5, 40}));
+  EXPECT_TRUE(plan.variant.tiled);
+  EXPECT_EQ(plan.loop.extent(0), 40);
+  EXPECT_EQ(plan.loop.extent(1), 70);
+  EXPECT_FALSE(plan_copy(floats({3, 70}).transposed(), floats({70, 3})).variant.tiled);
+  EXPECT_FALSE(plan_copy(floats({70, 1}), floats({70, 41})).variant.tiled);
 }
 
 TEST(GpuPlans, IndicesWidenWhenPositionsOrOffsetsAreLarge) {

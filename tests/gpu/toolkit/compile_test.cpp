@@ -32,6 +32,11 @@ TEST(GpuCompiler, ElementwiseKernelsTakeEveryType) {
   expect_compiles(Elementwise("all", parameters, statements).source({3, 1, 1, 0, true}), 75);
 }
 
+TEST(GpuCompiler, ElementwiseKernelsInTiles) {
+  const Elementwise copy("copy", {{"x", kInt8, kRead}, {"y", kFloat16, kWrite}}, "y = x");
+  expect_compiles(copy.source({3, 1, 4, 0, true, true}));
+}
+
 TEST(GpuCompiler, ReductionsAndScansOfEachMethod) {
   const Reduction norm({"norm", {{"x", kFloat16, kRead}}, "x * x", "a + b", "0"});
   for (const bool columns : {false, true}) {
