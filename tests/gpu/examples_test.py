@@ -1,4 +1,4 @@
-"""Checks docs/gpu-words.md: every public word has an example, and each gives what it says.
+"""Checks the GPU manual: every public word has an example, and each gives what it says.
 
 Usage: examples_test.py coverage | examples_test.py run COFACTOR
 """
@@ -13,8 +13,8 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def example_lines():
-    page = (ROOT / "docs/gpu-words.md").read_text()
-    return "".join(re.findall(r"```factor\n(.*?)```", page, re.S)).splitlines()
+    pages = "".join((ROOT / "docs" / name).read_text() for name in ("gpu-words.md", "gpu.md"))
+    return "".join(re.findall(r"```factor\n(.*?)```", pages, re.S)).splitlines()
 
 
 def public_words():
