@@ -24,6 +24,7 @@ class Dims {
   Dims() noexcept {}
   Dims(const Dims& other) noexcept { *this = other; }
   Dims& operator=(const Dims& other) noexcept {
+    if (this == &other) return *this;
     size_ = other.size_;
     for (int axis = 0; axis < size_; ++axis) values_[axis] = other.values_[axis];
     return *this;

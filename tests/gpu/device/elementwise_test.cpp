@@ -89,9 +89,10 @@ TEST_F(Elements, TransposedCopiesFillTilesThatAreCutShort) {
     const Array base = counting(Type::kInt32, shape);
     Numbers expected;
     for (std::int64_t at = 0; at < shape.product(); ++at) {
-      const std::int64_t outer = at / shape[0];
-      expected.push_back((at % shape[0] * shape[1] + outer % shape[1]) * shape[2] +
-                         outer / shape[1]);
+      const std::int64_t first = at % shape[0];
+      const std::int64_t middle = at / shape[0] % shape[1];
+      const std::int64_t last = at / shape[0] / shape[1];
+      expected.push_back((first * shape[1] + middle) * shape[2] + last);
     }
     EXPECT_TRUE(read(converted(stream(), base.with(base.transposed()), Type::kInt32)) == expected)
         << shape.text();
