@@ -42,6 +42,11 @@ IN: library.collections-tests
 { { "z" "a" } "LH{ { 1 2 } }" } [ LH{ { "z" 1 } { "a" 2 } } clone 3 "z" pick set-at keys LH{ { 1 2 } } unparse ] unit-test
 { LH{ { 2 3 } } } [ LH{ { 1 1 } { 2 3 } } [ = ] assoc-reject ] unit-test
 
+! Quotations see the stack under their inputs.
+{ 1 H{ { 5 3 } } } [ 1 H{ { 5 2 } } [ pick + ] assoc-map ] unit-test
+{ 2 t } [ 2 { { 1 2 } } [ nip over = ] assoc-any? ] unit-test
+{ 2 H{ { 1 V{ 3 } } } } [ 2 { 3 } [ over mod ] collect-by ] unit-test
+
 ! Sets
 { HS{ 1 2 3 } HS{ 2 } HS{ 1 } } [ HS{ 1 2 } HS{ 2 3 } [ union ] [ intersect ] [ diff ] 2tri ] unit-test
 { HS{ 1 2 3 } } [ HS{ 1 } clone { 2 3 } union! ] unit-test

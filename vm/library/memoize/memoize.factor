@@ -44,7 +44,8 @@ PREDICATE: memoized < word "memoize" word-prop >boolean ;
 : reset-memoized ( word -- ) "memoize" word-prop clear-assoc ;
 
 MACRO:: invalidate-memoized ( word -- quot )
-    [ word 3 (word-slot) in>> pack, word literalize , [ "memoize" word-prop delete-at ] % ] [ ] make ;
+    [ word 3 (word-slot) in>> pack, word literalize , [ "memoize" word-prop delete-at ] % ]
+    [ ] make ;
 
 IN: syntax
 
