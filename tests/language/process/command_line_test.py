@@ -104,6 +104,10 @@ class TestCommandTest(ProcessTest):
         self.assertEqual(re.findall(r"a.factor:(\d+): failed", output), ["3", "5"])
         self.assertEqual(output.splitlines()[-1], "2 passed, 2 failed")
 
+    def test_summary_has_its_own_line(self) -> None:
+        source = 'USING: io tools.test ; { } [ "4" write ] unit-test'
+        self.assertEqual(self.output("test", self.write("a.factor", source)), "4\n1 passed, 0 failed\n")
+
     def test_needs_a_path(self) -> None:
         self.assertEqual(self.cofactor("test").returncode, 2)
 

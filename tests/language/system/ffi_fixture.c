@@ -3,13 +3,32 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct { float x, y, z; } Floats;
-typedef struct { int32_t count; double weight; } Mixed;
-typedef struct { int64_t values[5]; } Large;
-typedef struct { uint8_t red, green, blue; } Color;
-typedef union { float real; uint32_t bits; } Pun;
-typedef struct __attribute__((packed)) { int8_t tag; int32_t value; } Packed;
-typedef struct { uint32_t low : 3; int32_t middle : 7; uint32_t high : 30; } Bits;
+typedef struct {
+  float x, y, z;
+} Floats;
+typedef struct {
+  int32_t count;
+  double weight;
+} Mixed;
+typedef struct {
+  int64_t values[5];
+} Large;
+typedef struct {
+  uint8_t red, green, blue;
+} Color;
+typedef union {
+  float real;
+  uint32_t bits;
+} Pun;
+typedef struct __attribute__((packed)) {
+  int8_t tag;
+  int32_t value;
+} Packed;
+typedef struct {
+  uint32_t low : 3;
+  int32_t middle : 7;
+  uint32_t high : 30;
+} Bits;
 
 int32_t fixture_counter = 5;
 
@@ -20,8 +39,8 @@ uint64_t complement(uint64_t value) { return ~value; }
 
 double weigh_many(int a, double b, long c, float d, short e, double f, int g, int h, int i, int j,
                   double k, double l, double m, double n, double o, float p, char q) {
-  return a + 2 * b + 3.0 * (double)c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i + 10 * j + 11 * k +
-         12 * l + 13 * m + 14 * n + 15 * o + 16 * p + 17 * q;
+  return a + 2 * b + 3.0 * (double)c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i + 10 * j +
+         11 * k + 12 * l + 13 * m + 14 * n + 15 * o + 16 * p + 17 * q;
 }
 
 double sum_doubles(int count, ...) {

@@ -49,3 +49,6 @@ TUPLE: point x y ;
 
 { { "3" "s" "dup" "" "1-2j" } } [ { 3 "s" dup f C{ 1 -2 } } [ present ] map ] unit-test
 { "array with 2 elements" "point" } [ { 1 2 } summary point new summary ] unit-test
+
+{ { 1 } } [ "\u{feff}[1]" json> ] unit-test
+{ { { "a,b" "c" } } } [ "\u{feff}\"a,b\",c\r\n" string>csv ] unit-test

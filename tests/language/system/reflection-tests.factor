@@ -1,6 +1,7 @@
 USING: accessors arrays compiler.units continuations debugger effects.parser eval io io.directories
 io.encodings.utf8 io.files io.streams.string kernel lexer math multiline namespaces parser
-prettyprint prettyprint.backend prettyprint.custom prettyprint.sections see sequences tools.test
+prettyprint prettyprint.backend prettyprint.config prettyprint.custom
+prettyprint.sections see sequences tools.test
 tools.time vocabs vocabs.loader vocabs.parser words ;
 IN: reflection.tests
 
@@ -48,3 +49,6 @@ M: celsius pprint* "CELSIUS:" [ degrees>> pprint* ] pprint-prefix ;
 { t } [
     [ raiser ] ignore-errors \ raiser error-continuation get call>> callstack>array member?
 ] unit-test
+
+{ "a" } [ "USE: multiline IN: reflection.text STRING: s \na\n; \ns" eval( -- text ) ] unit-test
+[ f 3000 [ 1array ] times [ unparse ] without-limits ] [ nested-too-deeply-to-print? ] must-fail-with

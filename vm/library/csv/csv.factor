@@ -13,6 +13,8 @@ CHAR: , delimiter set-global
 
 : blank-char? ( ch -- ? ) " \t" member? ;
 
+: without-byte-order-mark ( text/f -- text/f' ) dup ?first 0xfeff = [ rest ] when ;
+
 ! Text between the closing quote and the end of the field is dropped.
 :: quoted-rest% ( stream -- sep/f )
     "\"" stream stream-read-until [ % ] dip [
@@ -25,7 +27,8 @@ CHAR: , delimiter set-global
 
 ! The field is f at the end of the input.
 :: read-field ( stream -- field/f sep/f )
-    field-ends CHAR: " suffix stream stream-read-until :> ( text sep )
+    field-ends CHAR: " suffix stream stream-read-until [ without-byte-order-mark ] dip
+    :> ( text sep )
     {
         { [ sep CHAR: " = not ] [ text dup [ [ blank-char? ] trim ] when sep ] }
         { [ text [ blank-char? ] all? ] [ [ stream quoted-rest% ] "" make swap ] }

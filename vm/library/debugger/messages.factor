@@ -26,6 +26,13 @@ GENERIC: message ( error -- string/f )
                 ] "" make
             ]
         }
+        {
+            "json-error"
+            [
+                error "position" slot-named 1 + number>string "Bad JSON at character " prepend
+                error "reason" slot-named ": " glue
+            ]
+        }
         { "libc-error" [ error "message" slot-named ] }
         [ drop f ]
     } case ;

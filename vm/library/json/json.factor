@@ -26,12 +26,12 @@ PART: reading
 
 GENERIC: json> ( string -- object )
 
-M: string json> 0 0 reader boa [ read-value ] [ expect-end ] bi ;
+M: string json> <reader> [ read-value ] [ expect-end ] bi ;
 
 M: sequence json> B{ } like 0 over length (utf8>string) json> ;
 
 : read-json ( -- objects )
-    input-stream get stream-contents* 0 0 reader boa '[ _ dup next-significant ]
+    input-stream get stream-contents* <reader> '[ _ dup next-significant ]
     [ read-value ] produce nip ;
 
 : path>json ( path -- json ) utf8 file-contents json> ;

@@ -6,6 +6,8 @@ CONSTANT: deepest-nesting 1000
 
 TUPLE: reader text position depth ;
 
+: <reader> ( text -- reader ) dup ?first 0xfeff = 1 0 ? 0 reader boa ;
+
 : reject-input ( reader reason -- * ) swap position>> json-error ;
 
 : peek-char ( reader -- ch/f ) [ position>> ] [ text>> ] bi ?nth ; inline

@@ -15,8 +15,10 @@ IN: multiline
         lexer [ i + end length + ] change-column drop
     ] [ line % CHAR: \n , lexer next-line end lexer text-until% ] if* ;
 
+: trim-blanks ( line -- line' ) [ " \t" member? ] trim-tail ;
+
 :: lines-until ( end lexer -- lines )
-    [ lexer next-line lexer line-text>> [ end unexpected-eof ] unless* dup end = not ]
+    [ lexer next-line lexer line-text>> [ end unexpected-eof ] unless* dup trim-blanks end = not ]
     [ ] produce nip
     lexer next-line ;
 

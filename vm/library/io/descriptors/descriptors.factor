@@ -65,7 +65,7 @@ ERROR: os-error operation path errno message ;
 ! The bytes from position to limit are unread; those before position are unwritten.
 TUPLE: descriptor-stream < disposable fd path buffer position limit ;
 TUPLE: descriptor-reader < descriptor-stream ;
-TUPLE: descriptor-writer < descriptor-stream flush-lines? ;
+TUPLE: descriptor-writer < descriptor-stream flush-lines? mid-line? ;
 
 INSTANCE: descriptor-reader input-stream
 INSTANCE: descriptor-writer output-stream
@@ -86,10 +86,14 @@ M: descriptor-stream dispose dup fd>> 2 > [ call-next-method ] [ drop ] if ;
 
 M: descriptor-reader dispose* 0 >>position 0 >>limit close-stream ;
 
+:: write-out ( stream bytes n -- )
+    n 0 > [ bytes n 1 - CHAR: B (load) CHAR: \n eq? not stream mid-line?<< ] when
+    stream fd>> stream path>> bytes 0 n write-descriptor ;
+
 :: drain ( stream -- )
     stream position>> :> n
     0 stream position<<
-    stream fd>> stream path>> stream buffer>> 0 n write-descriptor ;
+    stream dup buffer>> n write-out ;
 
 M: descriptor-writer dispose* [ '[ _ drain ] ] [ '[ _ close-stream ] ] bi finally ;
 
@@ -104,7 +108,7 @@ M:: descriptor-writer stream-write ( data stream -- )
     bytes (length) :> n
     stream check-disposed buffer>> :> buffer
     stream position>> n + buffer (length) > [ stream drain ] when
-    n buffer (length) > [ stream fd>> stream path>> bytes 0 n write-descriptor ] [
+    n buffer (length) > [ stream bytes n write-out ] [
         bytes 0 buffer stream position>> n (copy)
         stream position>> n + stream position<<
     ] if
@@ -121,6 +125,9 @@ SYMBOLS: standard-output standard-error ;
 
 : flush-standard-streams ( -- )
     standard-output get-global drain standard-error get-global drain ;
+
+: finish-output-line ( -- )
+    standard-output get-global dup drain dup mid-line?>> [ CHAR: \n swap stream-write1 ] [ drop ] if ;
 
 ! A quotation ( fd -- ) that lets other threads run until there is input.
 SYMBOL: input-waiter

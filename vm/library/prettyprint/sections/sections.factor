@@ -152,9 +152,14 @@ PRIVATE>
         <block @ printer open-blocks>> pop write-children
     ] with-variable ; inline
 
+CONSTANT: deepest-nesting 2000
+
+ERROR: nested-too-deeply-to-print limit ;
+
 ! Prints a stand-in for an object that is nested too deeply or holds itself.
 :: check-recursion ( obj quot: ( obj -- ) -- )
     printer objects>> :> objects
+    objects length deepest-nesting >= [ deepest-nesting nested-too-deeply-to-print ] when
     {
         { [ nesting-limit? ] [ obj class-of name>> "~" dup surround text ] }
         { [ obj objects member-eq? ] [ "~circularity~" text ] }

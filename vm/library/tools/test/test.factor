@@ -37,7 +37,7 @@ SYMBOL: passed-count
 
 : record-failure ( failure -- )
     [ test-failures get push ]
-    [ silent-tests? get [ drop ] [ [ print-error nl ] with-global ] if ] bi ;
+    [ silent-tests? get [ drop ] [ [ finish-output-line print-error nl ] with-global ] if ] bi ;
 
 : verdict? ( error -- ? ) [ did-not-fail? ] [ wrong-results? ] [ wrong-error? ] tri or or ;
 
@@ -138,6 +138,7 @@ PART: files
 ! What "cofactor test" does. Gives the exit status.
 : run-test-paths ( paths -- status )
     [ run-test-path ] each
+    finish-output-line
     passed-count get-global 0 or number>string write " passed, " write
     test-failures get length [ number>string write " failed" print ] [ 0 = 0 1 ? ] bi ;
 
