@@ -79,6 +79,8 @@ class Builder {
   NodeId load_number(NodeId id);
   // Uses the first scratch register unless it is given one.
   void store_value(Mem place, NodeId id, Reg scratch = kScratch);
+  // Allocates a tuple or an array, and has `fill` store each field. May collect.
+  Reg allocate_row(TypeId type, size_t count, const std::function<void(Mem, size_t)>& fill);
   // For an object whose size in bytes is in the register. May collect.
   void make_room_for(TypeId type, Reg bytes);
   // With the write barrier. The place may use the second scratch register.

@@ -46,33 +46,42 @@ void Builder::make_room_for(TypeId type, Reg bytes) {
   check_allocation_limit(type, {kAllocationPointer, 0, bytes});
 }
 
+Reg Builder::allocate_row(TypeId type, size_t count, const std::function<void(Mem, size_t)>& fill) {
+  Reg reg = fresh_register();
+  size_t start = type == kArray ? sizeof(Array) : sizeof(Tuple);
+  size_t bytes = aligned_size(start + count * sizeof(Value));
+  check_allocation_limit(type, {kAllocationPointer, static_cast<int32_t>(bytes)});
+  code.move(Mem{kAllocationPointer}, int64_t{type} << kTagBits);
+  if (type == kArray) {
+    code.move(Mem{kAllocationPointer, offsetof(Array, length)}, static_cast<int64_t>(count)
+                                                                    << kTagBits);
+  }
+  for (size_t i = 0; i < count; ++i) {
+    fill({kAllocationPointer, static_cast<int32_t>(start + i * sizeof(Value))}, i);
+  }
+  code.lea(reg, {kAllocationPointer, tag_of_type(type)});
+  code.alu(Alu::kAdd, kAllocationPointer, static_cast<int64_t>(bytes));
+  return reg;
+}
+
 void Builder::materialize(NodeId id) {
   if (context[id].kind != Node::kUnboxed && context[id].kind != Node::kVirtual) return;
   for (size_t i = 0; i < context[id].field_count; ++i) materialize(context[id].field_ids[i]);
 
   uint32_t pinned = pinned_;
-  Reg reg = fresh_register();
-  const Node node = context[id];
-  size_t start = node.type == kArray ? sizeof(Array) : sizeof(Tuple);
-  size_t bytes = node.type == kFloat ? sizeof(Float) : aligned_size(start + node.field_count * 8UL);
   const uint8_t* slow_path = cold_code().here();
-  check_allocation_limit(node.type, {kAllocationPointer, static_cast<int32_t>(bytes)});
+  // A float is laid out like a tuple of one slot.
+  bool is_float = context[id].kind == Node::kUnboxed;
+  Reg reg = allocate_row(
+      context[id].type, is_float ? 1 : context[id].field_count, [&](Mem place, size_t i) {
+        const Node& node = context[id];
+        if (!is_float) return store_value(place, node.field_ids[i]);
+        if (!node.in_register()) code.move(kScratch, node.home.memory());
+        code.move(place, node.in_register() ? Operand(Xmm{node.reg}) : Operand(kScratch));
+      });
+  const Node node = context[id];
   if (node.origin != 0) record_code_of_kept_site(slow_path, node.origin);
-  code.move(Mem{kAllocationPointer}, int64_t{node.type} << kTagBits);
-  if (node.kind == Node::kUnboxed) {
-    if (!node.in_register()) code.move(kScratch, node.home.memory());
-    code.move(Mem{kAllocationPointer, offsetof(Float, value)},
-              node.in_register() ? Operand(Xmm{node.reg}) : Operand(kScratch));
-    if (node.in_register()) owners_[bit_of(node)] = kNoNode;
-  } else if (node.type == kArray) {
-    code.move(Mem{kAllocationPointer, offsetof(Array, length)},
-              int64_t{node.field_count} << kTagBits);
-  }
-  for (size_t i = 0; i < node.field_count; ++i) {
-    store_value({kAllocationPointer, static_cast<int32_t>(start + i * 8)}, node.field_ids[i]);
-  }
-  code.lea(reg, {kAllocationPointer, tag_of_type(node.type)});
-  code.alu(Alu::kAdd, kAllocationPointer, static_cast<int64_t>(bytes));
+  if (node.in_register()) owners_[bit_of(node)] = kNoNode;
 
   context[id] = Node{};
   context[id].type = node.type;

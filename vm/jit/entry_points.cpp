@@ -1,10 +1,14 @@
 #include "vm/jit/entry_points.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 
+#include "vm/checker/macros.hpp"
 #include "vm/objects/classes.hpp"
 #include "vm/objects/generics.hpp"
+#include "vm/objects/sequences.hpp"
+#include "vm/objects/vocabulary.hpp"
 #include "vm/runtime/data_stack.hpp"
 
 namespace cofactor::vm {
@@ -176,6 +180,24 @@ void find_entry(Body* body) {
   machine().dynamic_target = body->entry;
 }
 
+// It cannot hold a loop, and does not need the compiler to see what is next to it.
+bool stands_alone(Value element) {
+  if (!element.is(kWord)) return !is_callable(element);
+  const Word* word = element.as<Word>();
+  bool is_internal = word->vocabulary != nullptr && word->vocabulary->name == "primitives";
+  return !is_macro(word) && !(is_internal && word->intrinsic != nullptr);
+}
+
+// Code is never freed, so a program that builds millions of quotations must not compile each.
+bool is_not_worth_compiling(Value quotation) {
+  constexpr uint64_t kMostUncompiledCalls = 16;
+  auto* object = quotation.as<Quotation>();
+  std::span<Value> elements = quotation_elements(quotation);
+  return object->body == &undecoded_body() && object->lines.is_false() &&
+         object->uncompiled_calls++ < kMostUncompiledCalls &&
+         std::ranges::all_of(elements, stands_alone);
+}
+
 }  // namespace
 
 LazyBlock& entry_point_for(const Unit& unit, Builder& builder, int count,
@@ -199,7 +221,12 @@ const uint8_t* dispatcher_for(Word* generic, int result_count) {
   return code;
 }
 
-void find_quotation_entry() { find_entry(body_of(pop())); }
+void find_quotation_entry() {
+  Value quotation = pop();
+  if (!is_not_worth_compiling(quotation)) return find_entry(body_of(quotation));
+  push(quotation.as<Quotation>()->array);
+  find_entry(call_body_of(CORE_WORD("run-elements")));
+}
 
 void find_word_entry() { find_entry(call_body_of(pop_word())); }
 

@@ -134,11 +134,25 @@ void build_virtual(Builder& builder, TypeId type, size_t count) {
   builder.replace(count + 1, builder.context.add_virtual(type, fields));
 }
 
+// Objects too wide to be virtual are allocated in line up to this width.
+constexpr size_t kMostInlineFields = 48;
+
+void build_allocated(Builder& builder, TypeId type, size_t count) {
+  builder.need(count + 1);
+  for (size_t depth = 1; depth <= count; ++depth) builder.materialize(builder.peek(depth));
+  Reg object = builder.allocate_row(type, count, [&](Mem place, size_t i) {
+    builder.store_value(place, builder.peek(count - i));
+  });
+  builder.replace_with_register(count + 1, object, type);
+}
+
 bool build_object(Builder& builder, Word* word, TypeId type, std::optional<size_t> count) {
   if (!count) {
     call_primitive_with_whole_stack(builder, word);
-  } else if (*count > kMostVirtualFields) {
+  } else if (*count > kMostInlineFields) {
     call_primitive(builder, word, {static_cast<int>(*count) + 1, 1});
+  } else if (*count > kMostVirtualFields) {
+    build_allocated(builder, type, *count);
   } else {
     build_virtual(builder, type, *count);
   }
@@ -157,19 +171,30 @@ bool compile_boa(Builder& builder, Word* word) {
                          : build_object(builder, word, info->type, info->slots.size());
 }
 
-bool compile_new(Builder& builder, Word*) {
+bool compile_new(Builder& builder, Word* word) {
   const ClassInfo* info = literal_tuple_class(builder);
-  if (info == nullptr || info->slots.size() > kMostVirtualFields) return false;
+  if (info == nullptr || info->slots.size() > kMostInlineFields) return false;
   if (!info->new_code.value().is_false()) {
     builder.context.drop(1);
     builder.context.enter(body_of(info->new_code), nullptr);
     return true;
   }
-  std::vector<NodeId> fields;
-  for (const SlotSpec& spec : info->slots)
-    fields.push_back(builder.context.add_constant(spec.initial));
-  builder.replace(1, builder.context.add_virtual(info->type, fields));
-  return true;
+  NodeId named = builder.peek();
+  builder.context.drop(1);
+  for (const SlotSpec& spec : info->slots) builder.context.push_constant(spec.initial);
+  builder.context.push(named);
+  return build_object(builder, word, info->type, info->slots.size());
+}
+
+void clone_allocated(Builder& builder, NodeId id, TypeId type) {
+  if (builder[id].kind != Node::kConstant) builder.in_register(id);
+  Operand original = builder.operand(id);
+  Reg copy = builder.allocate_row(type, tuple_slot_counts[type], [&](Mem place, size_t i) {
+    if (i == 0) builder.code.move(kSecondScratch, original);
+    builder.code.move(kScratch, field_of(kSecondScratch, type, sizeof(Tuple) + i * sizeof(Value)));
+    builder.code.move(place, kScratch);
+  });
+  builder.replace_with_register(1, copy, type);
 }
 
 // The fields wait on the stack while they are loaded, so that none loses its register unsaved.
@@ -181,8 +206,12 @@ bool compile_clone(Builder& builder, Word*) {
     builder.replace(1, context.add(Node(context[id])));
     return true;
   }
-  if (type < kFirstTuple || type == kUnknownType || tuple_slot_counts[type] > kMostVirtualFields)
+  if (type < kFirstTuple || type == kUnknownType || tuple_slot_counts[type] > kMostInlineFields)
     return false;
+  if (tuple_slot_counts[type] > kMostVirtualFields) {
+    clone_allocated(builder, id, type);
+    return true;
+  }
   std::vector<NodeId> fields;
   for (size_t i = 0; i < tuple_slot_counts[type]; ++i) {
     Reg object = builder.in_register(id);

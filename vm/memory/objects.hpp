@@ -69,6 +69,7 @@ struct Quotation {
   Value lines;  // f, or a byte array of 32-bit numbers: the file, then each element's line.
   Value owner;  // The word it was written in, or f.
   Body* body;
+  uint64_t uncompiled_calls;
 };
 
 // A copy of the stacks: the data stack, the retain stack, then the return addresses.

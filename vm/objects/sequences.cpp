@@ -178,6 +178,7 @@ Value wrap_in_quotation(Value array, Value lines, Value owner) {
   quotation->lines = lines;
   quotation->owner = owner;
   quotation->body = &undecoded_body();
+  quotation->uncompiled_calls = 0;
   return Value::of(quotation, kQuotation);
 }
 

@@ -1,6 +1,7 @@
 ! Each loop here runs on values that never escape, so its allocation must not grow with its length.
 USING: accessors alien.c-types alien.syntax arrays assocs bit-arrays classes.struct kernel math
-math.functions ranges sequences specialized-arrays tools.counters tools.test typed ;
+math.functions ranges sequences sequences.generalizations specialized-arrays tools.counters
+tools.test typed ;
 FROM: math => float ;
 SPECIALIZED-ARRAY: double
 IN: compiler.allocation-tests
@@ -83,3 +84,12 @@ CONSTANT: lengths { 0 1 2 7 8 9 15 16 17 63 64 65 511 512 513 }
 { t } [ lengths [| n | n B{ } new-sequence [ length n = ] [ sum zero? ] bi and ] all? ] unit-test
 { t } [ lengths [| n | n "" new-sequence [ length n = ] [ sum zero? ] bi and ] all? ] unit-test
 [ -1 f <array> ] must-fail
+
+! Tuples and arrays too wide to be virtual.
+TUPLE: wide a b c d e f g h i { j initial: 10 } ;
+: make-wide ( x -- wide ) [ 0.5 + ] [ 1array ] [ ] tri 4 5 6 7 8 9 "j" wide boa ;
+{ T{ wide f 1.5 { 1 } 1 4 5 6 7 8 9 "j" } } [ 1 make-wide ] unit-test
+{ T{ wide { a 1 } { j 10 } } } [ wide new 1 >>a ] unit-test
+{ 1.5 2 "j" } [ 1 make-wide dup clone 2 >>a [ a>> ] dip [ a>> ] [ j>> ] bi ] unit-test
+{ 3 f } [ T{ wide { i 3 } } dup clone [ nip i>> ] [ eq? ] 2bi ] unit-test
+{ { 1 2 3 4 5 6 7 8 9 2.5 } } [ 1 2 3 4 5 6 7 8 9 2 make-wide a>> 10 narray ] unit-test

@@ -1,6 +1,6 @@
 ! Programs that would make a naive specializer emit code without end.
-USING: accessors arrays assocs combinators eval formatting kernel math sequences tools.counters
-tools.test ;
+USING: arrays assocs combinators continuations eval formatting kernel math quotations sequences sets
+tools.counters tools.test ;
 IN: compiler.code-size-tests
 
 : define-words ( lines -- )
@@ -8,7 +8,7 @@ IN: compiler.code-size-tests
     eval( -- ) ;
 
 : made ( source -- quot )
-    "USING: arrays kernel math sequences compiler.code-size-tests.made ; [ " " ]" surround
+    "USING: arrays kernel math quotations sequences compiler.code-size-tests.made ; [ " " ]" surround
     eval( -- quot ) ;
 
 :: with-code-size ( source -- result bytes )
@@ -55,3 +55,19 @@ define-words
 ! A closure or a list that a loop builds up does not grow the loop's code.
 { 500 t } [ "[ 0 ] 500 [ [ 1 + ] compose ] times call( -- n )" with-code-size 200,000 < ] unit-test
 { 499 t } [ "f 500 [ swap 2array ] each-integer first" with-code-size 20,000 < ] unit-test
+
+! Quotations that are built and called once leave no code behind.
+{ 499500 t } [
+    "0 1000 [ \\ + 2array >quotation call( x -- y ) ] each-integer" with-code-size 10,000 <
+] unit-test
+
+! They mean the same before and after they are compiled.
+{ { { 1 + 2 3 } } } [
+    [ 1 \ + 2 3 swap swap ] >array >quotation 40 swap '[ { } _ with-datastack ] replicate members
+] unit-test
+[ { } { drop } >quotation with-datastack ] must-fail
+{ } [ { } >quotation call( -- ) ] unit-test
+
+! A call at their end is a tail call: 600,000 frames would not fit on the call stack.
+: next-step ( n -- n quot ) dup 0 > [ 1 - { next-step call } ] [ { } ] if >quotation ;
+{ 0 } [ 600,000 { next-step call } >quotation call( n -- n ) ] unit-test

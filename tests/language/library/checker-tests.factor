@@ -14,7 +14,8 @@ IN: library.checker-tests
 : definitions ( -- words )
     all-words dup [ generic? ] filter [ (methods) values ] map concat append
     [ (word-kind) { "compound" "method" "macro" } member? ] filter [ library-word? ] filter
-    [ { recover with-datastack call-effect execute-effect } member? ] reject ;
+    [ { recover with-datastack call-effect execute-effect } member? ] reject
+    [ name>> "run-element" head? ] reject ;
 
 ! A quotation that has the effect.
 : stand-in ( effect -- quot )

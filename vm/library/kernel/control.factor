@@ -22,6 +22,20 @@ IN: combinators.private
 : fixnum-key? ( obj -- obj' ? )
     dup fixnum? [ t ] [ dup bignum? [ 0 + ] when dup fixnum? ] if ; inline
 
+IN: quotations.private
+
+: run-element ( element -- )
+    dup word? [ execute ] [ dup wrapper? [ wrapped>> ] when ] if ; inline trusted
+
+! The last element runs in tail position.
+: run-elements-from ( i array -- )
+    2dup (length) 1 - <
+    [ 2dup [ (array-nth) run-element ] 2dip [ 1 + ] dip run-elements-from ]
+    [ (array-nth) run-element ] if ; inline recursive trusted
+
+! Calls a quotation that a program has just built, without compiling it.
+: run-elements ( array -- ) dup (length) 0 eq? [ drop ] [ 0 swap run-elements-from ] if ; inline trusted
+
 IN: classes
 
 : instance? ( object class -- ? )
