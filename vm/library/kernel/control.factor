@@ -4,11 +4,26 @@
 
 IN: combinators
 
+IN: combinators.private
+
+! Under call( -- ), code may use the whole stack if it leaves it as it was, or never returns.
+:: needs-whole-stack? ( quot effect -- ? )
+    effect in>> length effect out>> length + 0 eq? [ quot (reach) 0 eq? not ] [ f ] if ; inline
+
+:: call-on-copy ( quot effect -- )
+    get-datastack dup quot with-datastack :> ( before after )
+    before length after length = effect terminated?>> not and
+    [ before after [ eq? ] 2all? ] [ f ] if [ quot effect wrong-values ] unless ;
+
+IN: combinators
+
 :: call-effect ( quot effect -- )
-    effect in>> length (raise-floor) :> floor
-    quot (call)
-    floor (lower-floor) effect out>> length eq? effect terminated?>> not and
-    [ quot effect wrong-values ] unless ; inline trusted
+    quot effect needs-whole-stack? [ quot effect call-on-copy ] [
+        effect in>> length (raise-floor) :> floor
+        quot (call)
+        floor (lower-floor) effect out>> length eq? effect terminated?>> not and
+        [ quot effect wrong-values ] unless
+    ] if ; inline trusted
 
 :: execute-effect ( word effect -- )
     effect in>> length (raise-floor) :> floor
