@@ -120,6 +120,13 @@ void resize_nursery(size_t work) {
   }
 }
 
+void file_new_finalizers() {
+  for (const PendingFinalizer& finalizer : spaces().new_finalizers) {
+    spaces().finalizers.emplace(identity_hash(finalizer.object), finalizer);
+  }
+  spaces().new_finalizers.clear();
+}
+
 void run_finalizers() {
   std::vector<PendingFinalizer> dead;
   dead.swap(spaces().dead);
@@ -144,6 +151,7 @@ void collect(bool major, size_t least_nursery_size = 0) {
     uint64_t start = monotonic_nanoseconds();
     size_t before = heap.old_size();
     size_t roots = root_bytes();
+    file_new_finalizers();
     evacuate_nursery();
     if (heap.stress) {
       std::memset(heap.nursery_start, 0x77,
@@ -322,10 +330,14 @@ bool unpin(Value byte_array) {
 }
 
 void add_finalizer(Value object, Finalizer function, void* argument) {
-  spaces().finalizers.emplace(identity_hash(object), PendingFinalizer{object, function, argument});
+  constexpr size_t kMostNewFinalizers = 16;
+  if (spaces().new_finalizers.size() == kMostNewFinalizers) file_new_finalizers();
+  spaces().new_finalizers.push_back({object, function, argument});
 }
 
 void remove_finalizer(Value object) {
+  std::erase_if(spaces().new_finalizers, [&](const auto& entry) { return entry.object == object; });
+  if (object.as<Header>()->identity_hash == 0) return;
   auto& finalizers = spaces().finalizers;
   auto [entry, end] = finalizers.equal_range(identity_hash(object));
   while (entry != end) {

@@ -24,7 +24,7 @@ void create_heap();
 HeapStatistics heap_statistics();
 
 inline bool is_young(Value value) {
-  return !value.is_fixnum() && kNurseryRegion.contains(value.bits);
+  return kNurseryRegion.contains(value.bits) && !value.is_fixnum();
 }
 inline bool in_nursery(const void* address) {
   return kNurseryRegion.contains(reinterpret_cast<uintptr_t>(address));

@@ -29,6 +29,7 @@ struct Spaces {
   Region remembered{};
   std::vector<Value> pins;
   std::unordered_multimap<uint32_t, PendingFinalizer> finalizers;
+  std::vector<PendingFinalizer> new_finalizers;  // Many are soon removed, and so never hashed.
   std::vector<PendingFinalizer> dead;
 
   bool stress = false;

@@ -44,6 +44,11 @@ void integer_division() {
   integer_operation<kOperation>();
 }
 
+void take_bit() {
+  auto position = static_cast<mp_bitcnt_t>(pop_fixnum());
+  push_fixnum(mpz_tstbit(IntegerView(pop()).get(), position));
+}
+
 void shift_integer() {
   IntegerView count_view(pop());
   IntegerView value(pop());
@@ -151,6 +156,7 @@ constexpr Primitive kNumberPrimitives[] = {
     {"integer-compare", compare_integers},
     {"integer-log2", [] { push(make_unsigned(bit_length(IntegerView(pop()).get()) - 1)); }},
     {"integer-bit-count", count_bits},
+    {"integer-bit", take_bit},
     {"integer-power", raise_to_power},
     {"integer-power-mod", raise_to_power_modulo},
     {"integer-square-root", take_square_root},

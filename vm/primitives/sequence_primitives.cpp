@@ -50,12 +50,10 @@ uint32_t pop_character() {
 }
 
 void copy_values(const Value* from, Value* to, size_t count) {
-  if (in_nursery(to)) {
-    std::memmove(to, from, count * sizeof(Value));
-  } else if (to <= from) {
-    for (size_t i = 0; i < count; ++i) store(to[i], from[i]);
-  } else {
-    for (size_t i = count; i-- > 0;) store(to[i], from[i]);
+  std::memmove(to, from, count * sizeof(Value));
+  if (in_nursery(to)) return;
+  for (Value& element : std::span(to, count)) {
+    if (is_young(element)) remember_slot(&element);
   }
 }
 
@@ -182,11 +180,8 @@ Value resized_copy(Value source, size_t length) {
         reinterpret_cast<Array*>(allocate(kArray, sizeof(Array) + length * sizeof(Value)));
     array->length = Value::fixnum(static_cast<int64_t>(length));
     std::span<Value> elements = array->elements();
-    std::copy_n(elements_of(source).begin(), kept, elements.begin());
+    copy_values(elements_of(source).data(), elements.data(), kept);
     std::ranges::fill(elements.subspan(kept), Value{});
-    for (size_t i = 0; i < kept && !in_nursery(array); ++i) {
-      if (is_young(elements[i])) remember_slot(&elements[i]);
-    }
     return Value::of(array, kArray);
   }
   Value copy = source.is(kString) ? make_uninitialized_string(length)

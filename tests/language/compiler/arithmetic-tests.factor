@@ -36,6 +36,7 @@ CONSTANT: divisors { 1 -1 2 3 4 7 -8 10 16 1000003 134217728 4294967296 57646075
 { t } [ wide dup 2array [ first2 [ [ + ] keep - ] keepd = ] product-map [ ] all? ] unit-test
 { t } [ wide dup 2array [ first2 [ [ * ] keep / ] keepd = ] product-map [ ] all? ] unit-test
 { t } [ wide [| x | { 1 63 64 70 } [| n | x n shift x n 2^ * = ] all? ] all? ] unit-test
+{ t } [ wide [| x | { -1 0 59 64 127 200 } [| n | x n bit? x n neg shift odd? = ] all? ] all? ] unit-test
 { 18446744073709551616 } [ 1 64 [ dup + ] times ] unit-test
 { t } [ 64 2^ 64 [ 2/ ] times fixnum? ] unit-test
 

@@ -23,6 +23,7 @@ M: integer denominator drop 1 ; inline
 M: integer >fraction 1 ; inline
 M: integer bitnot -1 bitxor ; inline
 M: integer bit? neg shift odd? ; inline
+M: bignum bit? dup fixnum? [ dup 0 >= ] [ f ] if [ integer-bit 1 eq? ] [ call-next-method ] if ;
 M: integer simple-gcd [ integer-gcd ] \ simple-gcd on-integers ; inline
 
 <PRIVATE
