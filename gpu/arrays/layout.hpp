@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <initializer_list>
 #include <numeric>
@@ -18,7 +19,7 @@ constexpr int kMaxRank = 16;
 constexpr std::int64_t kMaxElements = std::int64_t{1} << 56;
 
 // One number for each axis, held in place so that a small operation allocates nothing for it.
-// For the same reason only the axes in use are cleared or copied.
+// For the same reason unused axes are not cleared, and few of them are copied.
 class Dims {
  public:
   Dims() noexcept {}
@@ -26,7 +27,9 @@ class Dims {
   Dims& operator=(const Dims& other) noexcept {
     if (this == &other) return *this;
     size_ = other.size_;
-    for (int axis = 0; axis < size_; ++axis) values_[axis] = other.values_[axis];
+    // A fixed size is copied without a call.
+    std::memcpy(values_, other.values_, sizeof(std::int64_t[kUsualRank]));
+    for (int axis = kUsualRank; axis < size_; ++axis) values_[axis] = other.values_[axis];
     return *this;
   }
   Dims(std::initializer_list<std::int64_t> values) : Dims(std::span(values)) {}
@@ -52,6 +55,8 @@ class Dims {
   [[nodiscard]] std::string text() const;
 
  private:
+  static constexpr int kUsualRank = 4;
+
   int size_ = 0;
   std::int64_t values_[kMaxRank];
 };

@@ -120,11 +120,17 @@ void run_recipe(Stream& stream, Operation operation, Operands inputs, OperationT
     key = key << 4 | (array != nullptr ? static_cast<int>(array->type) : kTypeCount);
   }
   key = key << 8 | static_cast<int>(operation);
-  auto found = kernels.find(key);
-  if (found == kernels.end()) {
-    found = kernels.emplace(key, make_kernel(operation, inputs, types, output.type)).first;
+  // Each operation remembers its latest kernel, since a small operation feels the look-up.
+  static std::pair<const std::uint32_t, Elementwise>* latest[kOperationCount];
+  auto*& entry = latest[static_cast<int>(operation)];
+  if (entry == nullptr || entry->first != key) {
+    auto found = kernels.find(key);
+    if (found == kernels.end()) {
+      found = kernels.emplace(key, make_kernel(operation, inputs, types, output.type)).first;
+    }
+    entry = &*found;
   }
-  found->second.run(stream, Operands(operands, inputs.size() + 1));
+  entry->second.run(stream, Operands(operands, inputs.size() + 1));
 }
 
 // `value` may use i, seed, low and high.

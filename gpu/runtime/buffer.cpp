@@ -8,10 +8,11 @@
 namespace cofactor::gpu {
 
 std::shared_ptr<Buffer> Buffer::allocate(const Stream& stream, std::size_t bytes) {
-  auto buffer = std::make_shared<Buffer>(stream.device());
-  if (bytes > 0) buffer->block_ = stream.device().pool().take(stream, bytes);
-  return buffer;
+  return std::make_shared<Buffer>(stream, bytes);
 }
+
+Buffer::Buffer(const Stream& stream, std::size_t bytes)
+    : device_(stream.device()), block_(bytes > 0 ? device_.pool().take(stream, bytes) : Block()) {}
 
 std::shared_ptr<Buffer> Buffer::map(Device& device, void* host, std::size_t bytes) {
   auto buffer = std::make_shared<Buffer>(device);

@@ -15,6 +15,7 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
   static std::shared_ptr<Buffer> map(Device& device, void* host, std::size_t bytes);
 
   explicit Buffer(Device& device) : device_(device) {}
+  Buffer(const Stream& stream, std::size_t bytes);
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer();

@@ -36,11 +36,18 @@ std::size_t size_class(std::size_t bytes) {
 
 Pool::Pool(Device& device) : device_(device), exact_(environment("COFACTOR_GPU_POOL") == "off") {}
 
+std::vector<Block>& Pool::list_for(const Stream& stream, std::size_t bytes) {
+  const std::size_t number = stream.capturing() ? 0 : stream.number();
+  if (latest_.list == nullptr || latest_.stream != number || latest_.bytes != bytes) {
+    if (number >= free_.size()) free_.resize(number + 1);
+    latest_ = {number, bytes, &free_[number][bytes]};
+  }
+  return *latest_.list;
+}
+
 Block Pool::take(const Stream& stream, std::size_t bytes) {
   if (!exact_) bytes = size_class(bytes);
-  const std::size_t number = stream.capturing() ? 0 : stream.number();
-  if (number >= free_.size()) free_.resize(number + 1);
-  std::vector<Block>& home = free_[number][bytes];
+  std::vector<Block>& home = list_for(stream, bytes);
   const bool reused = !home.empty();
   Block block = reused ? std::move(home.back()) : carve(bytes);
   if (reused) home.pop_back();

@@ -63,6 +63,7 @@ class Pool {
  private:
   using FreeLists = std::unordered_map<std::size_t, std::vector<Block>>;
 
+  std::vector<Block>& list_for(const Stream& stream, std::size_t bytes);
   Block carve(std::size_t bytes);
   Slab& reserve(std::size_t wanted, std::size_t least);
   Slab* try_reserve(std::size_t bytes);
@@ -70,6 +71,10 @@ class Pool {
   Device& device_;
   bool exact_;  // COFACTOR_GPU_POOL=off, which lets compute-sanitizer see each array's bounds.
   std::deque<FreeLists> free_;  // Blocks point at their lists, so none is moved or dropped.
+  struct {
+    std::size_t stream = 0, bytes = 0;
+    std::vector<Block>* list = nullptr;
+  } latest_;  // Sizes repeat, and a small operation feels the look-up.
   std::list<Slab> slabs_;
   Slab* open_slab_ = nullptr;
   std::size_t limit_ = 0;

@@ -6,6 +6,7 @@ IN: bench.gpu
 
 CONSTANT: runs 20
 CONSTANT: small-operations 1000
+CONSTANT: small-runs 200
 
 : figure. ( name milliseconds -- ) swap write bl >float number>string print flush ;
 
@@ -68,7 +69,7 @@ CONSTANT: empty-ptx ".version 7.0\n.target sm_75\n.address_size 64\n.entry empty
 :: small-times ( -- )
     { 32 } float32 4 guniform &dispose :> small
     empty-kernel :> empty
-    runs 2 + [
+    small-runs 2 + [
         [ empty 1 1 1 32 1 1 0 f f f cuLaunchKernel 0 assert= ] each-small
         [ small small g+ dispose ] each-small
         [ small 0.5 g*! drop ] each-small 3array
