@@ -90,6 +90,20 @@ TEST(GpuIdle, IsNotBlamedOnAStraySample) {
   EXPECT_EQ(idle_blame(sketch), (Stacks{{"work", 2 * kMs}, {"[not sampled]", 98 * kMs}}));
 }
 
+// Each launch is awaited, and takes 10 of the round's 50 µs to reach the GPU.
+TEST(GpuIdle, ShortGapsInsideWaitsGoToTheWaiter) {
+  Sketch sketch;
+  for (std::int64_t at = 0; at < 100 * kMs; at += 50 * kUs) {
+    sketch.launch("step", at + 10 * kUs, at + 50 * kUs).launch_ns = at;
+  }
+  for (std::int64_t tick = 0; tick < 100; ++tick) {
+    proto::Sample& sample = sketch.spend("synchronize");
+    sample.time_ns = tick * kMs + (tick % 5 * 10 + 5) * kUs;
+    sample.state = proto::State::kWaitingForGpu;
+  }
+  EXPECT_EQ(idle_blame(sketch), (Stacks{{"synchronize", 20 * kMs}}));
+}
+
 // Each round stalls for 30% of its time, then launches and waits. The shortest gaps are far below
 // the period. With 10,000 samples, 3 points are over six standard deviations.
 TEST(GpuIdle, BlamesAPlantedStallWhateverTheLengthOfTheGaps) {

@@ -69,14 +69,13 @@ struct Claim {
 
 class GapSharing {
  public:
-  GapSharing(const DeviceUse& use, std::vector<char> launchers)
-      : gaps_(use.gaps), launchers_(std::move(launchers)) {}
+  GapSharing(const DeviceUse& use, std::vector<char> launchers, std::uint64_t period_ns)
+      : gaps_(use.gaps), launchers_(std::move(launchers)), period_ns_(period_ns) {}
 
   void share(const proto::Profile& profile, std::span<const std::uint32_t> samples,
              std::vector<double>& shares) {
-    const std::vector<double> scales =
-        scales_for(claims_by_gap(profile, samples),
-                   kLongGapPeriods * static_cast<std::int64_t>(profile.info.period_ns()));
+    const std::vector<double> scales = scales_for(
+        claims_by_gap(profile, samples), kLongGapPeriods * static_cast<std::int64_t>(period_ns_));
     std::vector<double> before(gaps_.size() + 1);  // What whole claims on earlier gaps would get.
     for (std::size_t i = 0; i < gaps_.size(); ++i)
       before[i + 1] = before[i] + scales[i] * length(i);
@@ -105,10 +104,10 @@ class GapSharing {
     const bool ends_in_gap = at < gaps_.size() && gaps_[at].start_ns < time.end_ns;
     if (sample.state != proto::State::kWaiting) {
       // A signal shows an instant; spreading it over its period would blame what came after a
-      // short gap. A wait for the GPU can outlast the work only at its end.
+      // short gap. A longer wait for the GPU can outlast the work only at its end.
       if (!ends_in_gap) return {};
-      const bool running = sample.state == proto::State::kRunning;
-      return Claim{at, at, running ? static_cast<double>(sample.weight_ns) : overlap(at)};
+      const bool instant = sample.state == proto::State::kRunning || sample.weight_ns <= period_ns_;
+      return Claim{at, at, instant ? static_cast<double>(sample.weight_ns) : overlap(at)};
     }
     const std::size_t first = first_ending_after(gaps_, time.start_ns);
     const std::size_t end = ends_in_gap ? at + 1 : at;
@@ -159,6 +158,7 @@ class GapSharing {
 
   std::span<const Interval> gaps_;
   std::vector<char> launchers_;  // By thread.
+  std::uint64_t period_ns_;
   std::size_t hint_ = 0;
 };
 
@@ -243,7 +243,8 @@ IdleBlame blame_idle_time(const proto::Profile& profile, const std::vector<Devic
     if (use.gaps.empty() || ++devices_of_run[run] > kMaxDevicesBlamed) continue;
     std::vector<char> launches(profile.threads.size());
     for (const proto::ThreadId thread : launchers[use.device]) launches[thread] = 1;
-    GapSharing(use, std::move(launches)).share(profile, samples_of_run[run], shares);
+    GapSharing(use, std::move(launches), profile.info.period_ns())
+        .share(profile, samples_of_run[run], shares);
   }
   return round_shares(shares, idle_ns);
 }

@@ -30,6 +30,7 @@ function forEachClaim(profile: Profile, { work, gaps }: DeviceUse, take: TakeCla
   const inRun = profile.threads.map(({ process }) => profile.processes[process].run === run);
   const overlap = (row: number, gap: number): number =>
     Math.min(time[row], gaps.end[gap]) - Math.max(time[row] - weight[row], gaps.start[gap]);
+  const period = periodOf(profile);
   let at = 0;
   for (let row = 0; row < time.length; row++) {
     const running = state[row] === State.Running;
@@ -38,7 +39,8 @@ function forEachClaim(profile: Profile, { work, gaps }: DeviceUse, take: TakeCla
     at = firstAboveNear(gaps.end, time[row] - 1, at);
     const endsInGap = at < gaps.start.length && gaps.start[at] < time[row];
     if (state[row] !== State.Waiting) {
-      if (endsInGap) take(row, at, at, running ? weight[row] : overlap(row, at), 0);
+      const instant = running || weight[row] <= period;
+      if (endsInGap) take(row, at, at, instant ? weight[row] : overlap(row, at), 0);
       continue;
     }
     const first = firstAboveNear(gaps.end, time[row] - weight[row], at);
