@@ -54,6 +54,20 @@ class NativeProgram(CommandTest):
         self.cofactor("record", "-o", self.path, "--", options.cuda_program, ending, status=status)
         return self.report()
 
+    def counter_in_file(self, counter: str) -> int:
+        command = [options.cofactor, "report", "--json", self.path]
+        result = subprocess.run(command, capture_output=True)
+        return json.loads(result.stdout)["profile"][counter] if result.returncode == 0 else 0
+
+    def record_until(self, ending: str, counter: str, count: int) -> int:
+        """Holds the program's ending back until the file's counter is there. Gives the status."""
+        command = [options.cofactor, "record", "-o", self.path, "--", options.cuda_program, ending]
+        with subprocess.Popen(command, env=self.environment, stdin=subprocess.PIPE) as process:
+            deadline = time.monotonic() + 60
+            while self.counter_in_file(counter) < count and time.monotonic() < deadline:
+                time.sleep(0.2)
+        return process.returncode
+
     def test_each_function_gets_exactly_its_launches(self) -> None:
         report = self.record("return")
         launchers = column(report["gpu_launchers"], "kernels")
@@ -70,7 +84,9 @@ class NativeProgram(CommandTest):
                 self.assert_nothing_lost(report)
 
     def test_a_kernel_fault_is_reported(self) -> None:
-        report = self.record("fault", status=3)
+        # A fault takes with it the times of all work that CUPTI has not yet handed over.
+        self.assertEqual(self.record_until("fault", "gpu_delivered", 400), 3)
+        report = self.report()
         self.assertIn("a kernel faulted", " ".join(report["notes"]))
         self.assertEqual(column(report["gpu_kernels"], "count")["empty"], 400)
         counters = report["profile"]
@@ -83,17 +99,8 @@ class NativeProgram(CommandTest):
     def test_an_abrupt_exit_shows_what_it_lost(self) -> None:
         self.assert_shows_unfinished_kernels(self.record("_exit"))
 
-    def all_launches_reached_the_file(self) -> bool:
-        command = [options.cofactor, "report", "--json", self.path]
-        result = subprocess.run(command, capture_output=True)
-        return result.returncode == 0 and json.loads(result.stdout)["profile"]["gpu_issued"] >= 405
-
     def test_a_killed_program_shows_what_it_lost(self) -> None:
-        command = [options.cofactor, "record", "-o", self.path, "--", options.cuda_program, "kill"]
-        with subprocess.Popen(command, env=self.environment, stdin=subprocess.PIPE):
-            deadline = time.monotonic() + 60
-            while not self.all_launches_reached_the_file() and time.monotonic() < deadline:
-                time.sleep(0.2)
+        self.record_until("kill", "gpu_issued", 405)
         self.assert_shows_unfinished_kernels(self.report())
 
 

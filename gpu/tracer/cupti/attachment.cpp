@@ -284,7 +284,7 @@ void Attachment::on_driver_call(CallRole role, const CUpti_CallbackData& call) {
   }
   if (is_kernel_fault(result) && !kernel_faulted_.exchange(true)) {
     ledger_.note("a kernel faulted (CUDA error " + std::to_string(result) +
-                 "), so the GPU work queued with it has no times");
+                 "), so the GPU work issued around it has no times");
   }
 }
 

@@ -47,6 +47,7 @@ int main(int count, char** arguments) {
     if (fork() == 0) std::exit(0);
     wait(nullptr);
   } else if (ending == "fault") {
+    std::getchar();  // The test says when.
     CHECKED(cuLaunchKernel, gpu.fault, 1, 1, 1, 1, 1, 1, 0, gpu.stream, nullptr, nullptr);
     return DRIVER(cuStreamSynchronize)(gpu.stream) == CUDA_SUCCESS ? 0 : 3;
   } else if (ending == "_exit") {
