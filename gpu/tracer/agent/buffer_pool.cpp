@@ -8,29 +8,31 @@
 namespace cofactor::gpu::tracer {
 
 uint8_t* BufferPool::lend() {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (lent_.size() == kMaxLent) return nullptr;
-  void* buffer = nullptr;
+  std::span<uint8_t> used;
   if (idle_.empty()) {
-    buffer =
+    void* fresh =
         mmap(nullptr, kBufferBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (buffer == MAP_FAILED) return nullptr;
+    if (fresh == MAP_FAILED) return nullptr;
+    used = {static_cast<uint8_t*>(fresh), size_t{0}};
   } else {
-    buffer = idle_.back();
+    used = idle_.back();
     idle_.pop_back();
   }
-  lent_[static_cast<uint8_t*>(buffer)] = loans_++;
-  return static_cast<uint8_t*>(buffer);
+  lent_[used.data()] = loans_++;
+  lock.unlock();
+  std::memset(used.data(), 0, used.size());
+  return used.data();
 }
 
 void BufferPool::take_back(uint8_t* buffer, size_t used_bytes) {
   // CUPTI may have begun a record past those it reports.
   constexpr size_t kSlack = 4096;
-  std::memset(buffer, 0, std::min(used_bytes + kSlack, kBufferBytes));
   const std::lock_guard lock(mutex_);
   lent_.erase(buffer);
   if (idle_.size() < kMaxIdle) {
-    idle_.push_back(buffer);
+    idle_.emplace_back(buffer, std::min(used_bytes + kSlack, kBufferBytes));
   } else {
     munmap(buffer, kBufferBytes);
   }
@@ -48,7 +50,7 @@ bool BufferPool::all_back(uint64_t loans) {
 
 void BufferPool::free_idle() {
   const std::lock_guard lock(mutex_);
-  for (uint8_t* buffer : idle_) munmap(buffer, kBufferBytes);
+  for (const std::span<uint8_t> used : idle_) munmap(used.data(), kBufferBytes);
   idle_.clear();
 }
 

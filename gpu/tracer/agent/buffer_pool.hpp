@@ -3,13 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
 namespace cofactor::gpu::tracer {
 
-// The buffers that CUPTI fills. It asks for them on the launching thread, so they are cleared when
-// they come back instead. Thread-safe.
+// The buffers that CUPTI fills. The thread that will write to one clears the part last used: that
+// brings it into the thread's cache in one sweep, and not by a miss at each launch. Thread-safe.
 class BufferPool {
  public:
   static constexpr size_t kBufferBytes = size_t{1} << 20;
@@ -29,7 +30,7 @@ class BufferPool {
   static constexpr size_t kMaxIdle = 32;
 
   std::mutex mutex_;
-  std::vector<uint8_t*> idle_;
+  std::vector<std::span<uint8_t>> idle_;  // The parts to clear.
   std::unordered_map<uint8_t*, uint64_t> lent_;
   uint64_t loans_ = 0;
 };

@@ -2,6 +2,7 @@
 // each other. The log's lock is shared only with the drain, which holds it for one swap.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <mutex>
@@ -33,7 +34,11 @@ class ThreadLog {
   // Everything below needs this lock.
   std::mutex& mutex() { return mutex_; }
 
-  void append(HostEvent event) { events_.push_back(std::move(event)); }
+  void append(HostEvent event) {
+    events_.push_back(std::move(event));
+    // The drain had this memory last, on another core.
+    __builtin_prefetch(events_.data() + std::min(events_.size() + 2, events_.capacity()), 1);
+  }
   [[nodiscard]] bool has_events() const { return !events_.empty(); }
   void swap_events(std::vector<HostEvent>& other) { events_.swap(other); }
   std::vector<OpenCall>& open_calls() { return open_calls_; }
