@@ -3,8 +3,6 @@
 #include <cupti_driver_cbid.h>
 #include <sched.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
 
 #include "gpu/tracer/agent/clock.hpp"
@@ -35,22 +33,25 @@ void launcher_open() { gpu.open(); }
 // stays on one core meanwhile, since cores differ by more than the costs being compared.
 double launcher_measure() {
   constexpr int kLaunches = 500;
+  constexpr int kBatches = 40;
+  // Lets buffers reach their size. CUPTI may also start a thread, which must not inherit one core.
+  gpu.launch(10'000);
+  gpu.synchronize();
   static const int kCore = sched_getcpu();
   cpu_set_t allowed;
   cpu_set_t one{};
   CPU_SET(kCore, &one);
   sched_getaffinity(0, sizeof allowed, &allowed);
   sched_setaffinity(0, sizeof one, &one);
-  std::array<uint64_t, 100> batches{};
-  for (uint64_t& nanoseconds : batches) {
+  uint64_t nanoseconds = 0;
+  for (int batch = 0; batch < kBatches; ++batch) {
     const uint64_t start = cofactor::gpu::tracer::now_ns();
     gpu.launch(kLaunches);
-    nanoseconds = cofactor::gpu::tracer::now_ns() - start;
+    nanoseconds += cofactor::gpu::tracer::now_ns() - start;
     gpu.synchronize();
   }
   sched_setaffinity(0, sizeof allowed, &allowed);
-  std::ranges::sort(batches);
-  return static_cast<double>(batches[batches.size() / 2]) / kLaunches;
+  return static_cast<double>(nanoseconds) / (kBatches * kLaunches);
 }
 
 void launcher_start_floor() {
@@ -66,7 +67,7 @@ void launcher_start_floor() {
 }
 
 void launcher_stop_floor() {
-  gpu.synchronize();
+  CHECKED(cuCtxSynchronize);
   cupti.disable_activity(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   cupti.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   cupti.unsubscribe(subscriber);

@@ -3,7 +3,7 @@
 
 extern "C" {
 void launcher_open();
-double launcher_measure();  // The median nanoseconds that the launch of an empty kernel takes.
+double launcher_measure();  // The mean nanoseconds that the launch of an empty kernel takes.
 
 // The floor: CUPTI records each kernel and makes an empty callback, and the records are thrown
 // away.

@@ -17,6 +17,7 @@ namespace cofactor::gpu::tracer {
 namespace {
 
 constexpr int kStackDepth = 30;
+constexpr int kTurns = 3;
 
 struct Profiling {
   explicit Profiling(const std::string& path) : session({.path = path}) {}
@@ -38,15 +39,17 @@ void print_cost(const char* name) {
 void measure_cost(const std::string& path) {
   launcher_open();
   launcher_measure();
-  print_cost("before");
-  {
-    const Profiling profiling(path);
-    print_cost("profiled");
+  for (int turn = 0; turn < kTurns; ++turn) print_cost("before");
+  for (int turn = 0; turn < kTurns; ++turn) {
+    {
+      const Profiling profiling(path);
+      print_cost("profiled");
+    }
+    print_cost("after");
+    launcher_start_floor();
+    print_cost("floor");
+    launcher_stop_floor();
   }
-  print_cost("after");
-  launcher_start_floor();
-  print_cost("floor");
-  launcher_stop_floor();
 }
 
 void print_memory(const std::string& when) {
@@ -79,6 +82,17 @@ bool survives_cycles(const RealGpu& gpu, const std::string& path) {
     if (cycle % 50 == 0) print_memory(std::to_string(cycle) + " cycles");
   }
   return true;
+}
+
+// What the same cycles leave behind with CUPTI alone.
+void print_floor_of_cycles(const RealGpu& gpu) {
+  LaunchingThreads threads(gpu, [](int) {});
+  for (int cycle = 1; cycle <= 50; ++cycle) {
+    launcher_start_floor();
+    threads.launch_round();
+    launcher_stop_floor();
+    if (cycle % 25 == 0) print_memory(std::to_string(cycle) + " cycles of CUPTI alone");
+  }
 }
 
 bool survives_many_launches(const RealGpu& gpu, const std::string& path) {
@@ -117,8 +131,10 @@ void compare_with_events(const RealGpu& gpu, const std::string& path) {
 bool soak(const std::string& path) {
   RealGpu gpu;
   gpu.open();
+  launcher_open();
   compare_with_events(gpu, path);
   const bool cycles_are_exact = survives_cycles(gpu, path);
+  print_floor_of_cycles(gpu);
   const bool exact = survives_many_launches(gpu, path) && cycles_are_exact;
   std::puts(exact ? "all counts exact" : "counts WRONG");
   return exact;

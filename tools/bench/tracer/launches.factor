@@ -10,6 +10,8 @@ FUNCTION: double launcher_measure ( )
 FUNCTION: void launcher_start_floor ( )
 FUNCTION: void launcher_stop_floor ( )
 
+CONSTANT: turns 3
+
 : measure-at ( depth -- nanoseconds )
     dup 0 = [ drop launcher_measure ] [ 1 - measure-at 0.0 + ] if ;
 
@@ -17,9 +19,11 @@ FUNCTION: void launcher_stop_floor ( )
 
 : main ( -- )
     launcher_open launcher_measure drop
-    "before" cost.
-    [ "profiled" cost. ] profile
-    "after" cost.
-    launcher_start_floor "floor" cost. launcher_stop_floor ;
+    turns [ "before" cost. ] times
+    turns [
+        [ "profiled" cost. ] profile
+        "after" cost.
+        launcher_start_floor "floor" cost. launcher_stop_floor
+    ] times ;
 
 MAIN: main

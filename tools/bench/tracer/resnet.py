@@ -7,6 +7,7 @@ if a kernel is missing, is unattributed, or is in the forward pass but under no 
 import importlib.util
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 TRAINING = str(Path(__file__).with_name("resnet_training.py"))
+ROUNDS = 2
 
 
 def output_of(*command: str) -> Any:
@@ -48,11 +50,18 @@ def main(cofactor: str, kept_profile: str = "") -> int:
         return 0
     with tempfile.TemporaryDirectory() as folder:
         path = kept_profile or os.path.join(folder, "resnet.cprof")
-        plain = output_of(sys.executable, TRAINING)
-        ours = output_of(cofactor, "record", "-o", path, "--", sys.executable, "-Xperf", TRAINING)
-        theirs = output_of(sys.executable, TRAINING, "torch")
-        print_slowdowns(plain["step_seconds"], ours["step_seconds"], theirs["step_seconds"])
-        return 0 if check_kernels(cofactor, path, theirs["kernels"]) else 1
+        commands = [
+            [sys.executable, TRAINING],
+            [cofactor, "record", "-o", path, "--", sys.executable, "-Xperf", TRAINING],
+            [sys.executable, TRAINING, "torch"],
+        ]
+        rounds = [[output_of(*command) for command in commands] for _ in range(ROUNDS)]
+        for results in rounds:
+            print("Round:", ", ".join(f"{each['step_seconds'] * 1e3:.2f} ms" for each in results))
+        print_slowdowns(
+            *(statistics.median(each["step_seconds"] for each in runs) for runs in zip(*rounds))
+        )
+        return 0 if check_kernels(cofactor, path, rounds[-1][-1]["kernels"]) else 1
 
 
 if __name__ == "__main__":
