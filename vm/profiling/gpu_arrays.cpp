@@ -33,15 +33,14 @@ class GpuArrays {
     const proto::GpuOperation& operation = tables_.gpu_operations[record.operation];
     const proto::GpuStream& stream = tables_.gpu_streams[record.stream];
     const Description& description = describe(record.operation);
-    return make_array({description.kind, description.name, make_integer(record.start_ns),
-                       make_integer(record.end_ns - record.start_ns),
-                       Value::fixnum(tables_.gpu_devices[stream.device].index),
-                       Value::fixnum(stream.id), description.grid, description.block,
-                       Value::fixnum(operation.registers), make_unsigned(operation.bytes),
-                       labels(record.label),
-                       record.thread != 0 ? threads_[record.thread - 1] : Value{},
-                       callstack(record.stack),
-                       record.capture_stack != 0 ? callstack(record.capture_stack) : Value{}});
+    return make_array(
+        {description.kind, description.name, make_integer(record.start_ns),
+         make_integer(record.end_ns - record.start_ns),
+         Value::fixnum(tables_.gpu_devices[stream.device].index), Value::fixnum(stream.id),
+         description.grid, description.block, Value::fixnum(operation.registers),
+         make_unsigned(operation.bytes), labels(record.label),
+         record.thread != 0 ? threads_[record.thread - 1] : Value{}, callstack(record.stack),
+         record.capture_stack != 0 ? callstack(record.capture_stack) : Value{}});
   }
 
  private:
