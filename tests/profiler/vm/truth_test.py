@@ -1,6 +1,7 @@
 """Each program in truth/ gives the profile that its first comment states.
 
 A share's standard deviation at 10,000 samples is at most 0.5 points, so 2 points are four of them.
+Without perf events that many would take minutes, so fewer are taken and the bound widens to match.
 The CPU clock is used, since a busy machine takes wall time away in few and large pieces.
 """
 
@@ -13,20 +14,22 @@ TOP_RATE = ["--rate", "10000", "--clock", "cpu"]
 
 class Truth(ProfilerTest):
     def sample(self, name):
-        """Runs the program until it has given 10,000 samples, which is once with perf events."""
         stacks, samples = Stacks(), 0
-        while samples < 10_000:
-            self.output = self.cofactor("record", *TOP_RATE, HERE / "truth" / f"{name}.factor")
+        wanted = 10_000
+        while samples < wanted:
+            self.cofactor("record", *TOP_RATE, HERE / "truth" / f"{name}.factor")
             report = self.report()
             self.assertEqual((report["warnings"], report["profile"]["lost_samples"]), ([], 0))
             stacks.update(self.stacks())
             samples += report["profile"]["samples"]
-        return stacks
+            if report["profile"]["clock_source"] != "perf task-clock":
+                wanted = 625
+        return stacks, 200 / wanted**0.5
 
     def check(self, name, shares):
-        stacks = self.sample(name)
+        stacks, bound = self.sample(name)
         for measured, expected in zip(stacks.shares(*shares), shares.values()):
-            self.assertAlmostEqual(measured, expected, delta=2)
+            self.assertAlmostEqual(measured, expected, delta=bound)
         self.assertEqual(sum(stacks.under("main", word) for word in shares), sum(map(stacks.under, shares)))
         return stacks
 
