@@ -17,9 +17,9 @@ namespace fixture {
 // Keeps the call before it from becoming a jump.
 inline void keep_frame() { asm volatile(""); }
 
-long thread_nanoseconds() {
+long nanoseconds(clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
   timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
@@ -27,9 +27,13 @@ long thread_nanoseconds() {
   while (rounds-- > 0) asm volatile("");
 }
 
+// As repeat-for does in programs/fixture.
 [[gnu::noinline]] void burn(long milliseconds) {
-  const long end = thread_nanoseconds() + milliseconds * 1'000'000;
-  while (thread_nanoseconds() < end) spin(100'000);
+  const long end = nanoseconds() + milliseconds * 1'000'000;
+  for (long left = 0; (left = end - nanoseconds()) > 0;) {
+    const long next_look = nanoseconds(CLOCK_MONOTONIC) + left;
+    while (nanoseconds(CLOCK_MONOTONIC) < next_look) spin(100'000);
+  }
 }
 
 [[gnu::noinline]] int relay(int (*callback)(int), int value) { return callback(value) + 1; }
@@ -77,7 +81,7 @@ spin_without_tables:
 
 extern "C" {
 
-long thread_time() { return fixture::thread_nanoseconds(); }
+long thread_time() { return fixture::nanoseconds(); }
 
 void spin_in_c(long rounds) {
   fixture::spin(rounds);

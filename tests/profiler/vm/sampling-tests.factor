@@ -44,7 +44,10 @@ IN: profiler.sampling.tests
 
 { t t } [ [ work ] counts [ first 100 near? ] [ 1 tail sum 20 < ] bi ] unit-test
 { t } [ [ 60 [ gc ] repeat-for ] counts second 30 > ] unit-test
-{ t } [ [ 100 [ 1 fresh-quot call( n -- n' ) drop ] repeat-for ] counts third 10 > ] unit-test
+{ t } [
+    100 [ fresh-quot ] replicate '[ _ [ 1 swap call( n -- n' ) drop ] each ] counts
+    [ third 2 * ] [ first ] bi >
+] unit-test
 { t } [ [ 100 burn_in_c ] counts fourth 100 near? ] unit-test
 { t } [ "fixture::burn(long)" most-recent-profile-data names-in member? ] unit-test
 { t } [ [ 100 start_worker join_helper ] counts last 100 near? ] unit-test
