@@ -40,14 +40,10 @@ IN: profiler.sampling.tests
 ! Each count rises with its own kind of work.
 : counts ( quot -- totals )
     profile most-recent-profile-data [ sample-counts-slice ] map flip [ sum ] map ; inline
-: fresh-quot ( -- quot ) [ 1 + ] 5 [ [ 3 * 0xffff bitand ] append dup append ] times ;
 
 { t t } [ [ work ] counts [ first 100 near? ] [ 1 tail sum 20 < ] bi ] unit-test
 { t } [ [ 60 [ gc ] repeat-for ] counts second 30 > ] unit-test
-{ t } [
-    100 [ fresh-quot ] replicate '[ _ [ 1 swap call( n -- n' ) drop ] each ] counts
-    [ third 2 * ] [ first ] bi >
-] unit-test
+{ t } [ 600 new-words '[ _ call-each ] counts [ third 2 * ] [ first ] bi > ] unit-test
 { t } [ [ 100 burn_in_c ] counts fourth 100 near? ] unit-test
 { t } [ "fixture::burn(long)" most-recent-profile-data names-in member? ] unit-test
 { t } [ [ 100 start_worker join_helper ] counts last 100 near? ] unit-test

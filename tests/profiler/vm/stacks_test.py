@@ -65,8 +65,7 @@ class NativeFrames(ProfilerTest):
 
     def test_the_collector_and_the_compiler_show_under_the_word_that_needed_them(self):
         self.record(""": collect ( -- ) 60 [ gc ] repeat-for ;
-            : fresh ( -- quot ) [ 1 + ] 100 [ [ 3 * 0xffff bitand ] append ] times ;
-            : compiling ( -- ) 60 [ 1 fresh call( n -- n' ) drop ] repeat-for ;
+            : compiling ( -- ) 60 [ 20 new-words call-each ] repeat-for ;
             : main ( -- ) collect compiling ; MAIN: main""", *TOP_RATE)
         stacks, kinds = self.stacks(), self.kinds()
 
@@ -97,13 +96,17 @@ class Clocks(ProfilerTest):
         : main ( -- ) nano-count thread_time both thread_time swap - . nano-count swap - . ;
         MAIN: main"""
 
+    def percent_bound(self):
+        """A CPU timer's sample at either end of a word can be several ticks long."""
+        return 3 if self.report()["profile"]["clock_source"] == "perf task-clock" else 15
+
     def test_the_wall_clock_tells_waiting_from_running_and_adds_up(self):
         cpu, wall = map(int, self.record(self.TIMED).split())
         running, stacks = self.stacks("--metric", "cpu"), self.stacks()
         self.assertGreater(stacks.under("main", "nap", "sleep") + stacks.under("nap", "object=>sleep"),
                            290 * MILLISECOND)
         self.assertLess(running.under("nap"), 30 * MILLISECOND)
-        self.assert_close(running.under("both"), cpu, 3)
+        self.assert_close(running.under("both"), cpu, self.percent_bound())
         # A busy machine can put a whole turn of its scheduler on the wrong side of a word's end.
         self.assert_close(stacks.under("both"), wall, 10)
         report = self.report()
@@ -112,7 +115,7 @@ class Clocks(ProfilerTest):
 
     def test_the_cpu_clock_leaves_waits_out(self):
         cpu, _ = map(int, self.record(self.TIMED, *CPU).split())
-        self.assert_close(self.stacks().under("both"), cpu, 3)
+        self.assert_close(self.stacks().under("both"), cpu, self.percent_bound())
         self.assertEqual(self.kinds("waiting_ns")["total"], 0)
 
     def test_a_wait_goes_to_the_thread_that_is_due(self):
