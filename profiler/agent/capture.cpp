@@ -16,6 +16,7 @@ namespace {
 class CaptureTable {
  public:
   StackBuffer buffer;
+  WalkCache walks;
 
   // Gives the id of the capture in `buffer`; kNoCapture in it means that the capture is new.
   CaptureId& find_or_add() {
@@ -131,10 +132,13 @@ bool send_common(const Record& record, WhenFull when_full) {
   const InUse running;
   if (!running) return kNoCapture;
   const cofactor_context context{COFACTOR_FROM_CALL, COFACTOR_CALLER_REGISTERS(), nullptr};
+  const uint64_t unloads = count_unloaded_libraries();
   const Locked locked(capture_mutex);
   cofactor_stack stack(capture_table->buffer, current_run.channel->unwind, context,
                        &this_thread_marks);
   stack.skip_native = frames == CaptureFrames::kRuntimeOnly;
+  stack.walk_cache = &capture_table->walks;
+  stack.walk_cache->unloads = unloads;
   stack.walk();
   Record& record = stack.buffer.record;
   record.thread = this_thread_id();

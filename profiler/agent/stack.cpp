@@ -84,6 +84,9 @@ void cofactor_stack::push_native(const cofactor_registers& from, uintptr_t limit
   const bool innermost = from.ip == context.registers.ip && from.sp == context.registers.sp;
   unwinder.start(from, innermost && context.origin != COFACTOR_FROM_CALL,
                  innermost ? static_cast<const ucontext_t*>(context.ucontext) : nullptr, limit);
+  if (walk_cache != nullptr) {
+    size += unwinder.recall(*walk_cache, buffer.frames + size, kBufferFrames - size);
+  }
   do {
     if (size == kBufferFrames) drop_middle();
     const size_t count = unwinder.next(buffer.frames + size, kBufferFrames - size);

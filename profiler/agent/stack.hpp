@@ -59,6 +59,7 @@ struct cofactor_stack {
   cofactor::profiler::agent::ThreadMarks* marks;
   cofactor::profiler::agent::Memory memory;
   cofactor::profiler::agent::Unwinder unwinder;
+  cofactor::profiler::agent::WalkCache* walk_cache = nullptr;
   size_t size = 0;
   size_t native_frames = 0;
   bool skip_native = false;

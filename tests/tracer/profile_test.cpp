@@ -1,6 +1,7 @@
 // The tracer with the real profiler behind it, from a launch to the file.
 #include <nvtx3/nvToolsExt.h>
 
+#include <array>
 #include <csignal>
 #include <filesystem>
 #include <thread>
@@ -49,6 +50,20 @@ class ProfiledGpu : public FakeGpu {
     while (times-- > 0) launch_through_driver("f");
   }
 
+  // Launches at one stack pointer, however deep it is called. Nothing overwrites its gap, so the
+  // frames of an earlier call can still lie there.
+  [[gnu::noinline]] void launch_at(uintptr_t level) {
+    void* gap = __builtin_alloca(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - level);
+    step_b(1);
+    asm volatile("" : : "r"(gap) : "memory");
+  }
+  template <int Id>
+  [[gnu::noipa]] void through(uintptr_t level) {
+    std::array<char, 4096> frame;
+    launch_at(level);
+    asm volatile("" : : "r"(frame.data()), "i"(Id) : "memory");
+  }
+
   template <typename Body>
   proto::Profile record(const Body& body) {
     {
@@ -90,6 +105,27 @@ ISOLATED_TEST(ProfiledGpu, EachFunctionGetsExactlyItsLaunches) {
   }
   EXPECT_EQ(kernels, (NameCounts{{"void scale<float>(float*, int)", 300}, {"f", 100}}));
   EXPECT_EQ(labels, (NameCounts{{"/", 360}, {"outer/inner", 40}}));
+}
+
+ISOLATED_TEST(ProfiledGpu, ARememberedWalkIsNotTakenForAnother) {
+  const proto::Profile profile = record([&] {
+    const uintptr_t level = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - 65536;
+    for (int round = 0; round < 10; ++round) {
+      for (int i = 0; i < 3; ++i) through<1>(level);
+      for (int i = 0; i < 2; ++i) through<2>(level);
+      launch_at(level);
+    }
+  });
+  NameCounts counts;
+  for (const auto& record : profile.gpu_records) {
+    std::string caller = "direct";
+    for (const std::string& name : function_names(profile, record.stack)) {
+      if (const size_t at = name.find("through<"); at != std::string::npos)
+        caller = name.substr(at, 10);
+    }
+    ++counts[caller];
+  }
+  EXPECT_EQ(counts, (NameCounts{{"through<1>", 30}, {"through<2>", 20}, {"direct", 10}}));
 }
 
 ISOLATED_TEST(ProfiledGpu, AGraphsRecordsNameTheCodeThatCapturedThem) {

@@ -12,7 +12,8 @@ constexpr size_t kMessageLimit = 128 * 1024;
 Batch batch_of(uint32_t operations) {
   const auto name = std::make_shared<const std::string>(2000, 'k');
   const auto ranges = std::make_shared<const std::vector<std::string>>(2, "range");
-  Batch batch = {.operations = {}, .dropped = 7, .in_flight = 3, .devices = {{1, "GPU"}}, .notes = {"a note"}};
+  Batch batch = {
+      .operations = {}, .dropped = 7, .in_flight = 3, .devices = {{1, "GPU"}}, .notes = {"a note"}};
   for (uint32_t i = 0; i < operations; ++i) {
     batch.operations.push_back({{.start_ns = i, .end_ns = i + 9, .device = 1, .grid = {i, 1, 1}},
                                 i % 2 == 0 ? name : nullptr,

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "profiler/agent/system.hpp"
@@ -21,27 +22,32 @@ struct LinkMapHead {
   uintptr_t name;
 };
 
-// Calls `use` with each byte of a C string, up to `limit` of them.
-template <typename Use>
-void for_each_char(Memory& memory, uintptr_t text, size_t limit, Use use) {
-  char block[64];
-  while (limit > 0) {
-    const size_t size = std::min<size_t>(sizeof block - text % sizeof block, limit);
-    if (!memory.copy(block, text, size)) return;
-    for (size_t i = 0; i < size; ++i) {
-      if (block[i] == '\0') return;
-      use(block[i]);
-    }
-    text += size;
-    limit -= size;
+// Copies up to `limit` bytes of the loader's name for a module, and gives the name's length.
+size_t copy_name(Memory& memory, uintptr_t name, char* to, size_t limit) {
+  constexpr size_t kBlock = 128;  // No read crosses into a page that the name does not reach.
+  size_t length = 0;
+  while (name != 0 && length < limit) {
+    const size_t size = std::min(kBlock - (name + length) % kBlock, limit - length);
+    if (!memory.copy_mapped(to + length, name + length, size)) break;
+    const size_t found = strnlen(to + length, size);
+    length += found;
+    if (found < size) break;
   }
+  return length;
 }
 
-// Two builds of one path seldom have their unwind tables at the same place.
+// Two builds of one path seldom have their unwind tables at the same place. Every walk through a
+// library without a build id in its first page comes here, and pip's libraries are such.
 uint64_t hash_name(Memory& memory, uintptr_t name, const LoadedModule& loaded) {
+  char text[sizeof Module::path + sizeof(uint64_t)];
+  const size_t length = copy_name(memory, name, text, sizeof Module::path);
+  memset(text + length, 0, sizeof(uint64_t));
   uint64_t hash = loaded.eh_frame_hdr - loaded.bias;
-  for_each_char(memory, name, sizeof Module::path,
-                [&](char c) { hash = (hash ^ static_cast<uint8_t>(c)) * 0x100000001b3; });
+  for (size_t at = 0; at < length; at += sizeof(uint64_t)) {
+    uint64_t word = 0;
+    memcpy(&word, text + at, sizeof word);
+    hash = (std::rotl(hash, 29) ^ word) * 0x9e3779b97f4a7c15;
+  }
   return hash;
 }
 
@@ -91,7 +97,8 @@ void write_path(Memory& memory, uintptr_t name, const LoadedModule& loaded, Modu
       module.path[length - 1] = '/';
     }
   }
-  for_each_char(memory, name, kLimit - length, [&](char c) { module.path[length++] = c; });
+  length += copy_name(memory, name, module.path + length, kLimit - length);
+  module.path[length] = '\0';
 }
 
 // Two handlers may enter one module twice, which does no harm.

@@ -52,11 +52,26 @@ void Unwinder::start(const cofactor_registers& registers, bool at_pc, const ucon
   limit_ = limit != 0 ? limit : UINTPTR_MAX;
   context_ = context;
   at_pc_ = at_pc;
+  memo_ = nullptr;
   signal_frames_ = 0;
   progress_ = sp_ >= limit_        ? Progress::kDone
               : could_be_code(ip_) ? Progress::kGoing
                                    : Progress::kCut;
   memory_.trust_stack(sp_, limit);
+}
+
+size_t Unwinder::recall(WalkCache& cache, FrameWord* frames, size_t capacity) {
+  if (progress_ != Progress::kGoing || at_pc_ || limit_ != UINTPTR_MAX) return 0;
+  const RememberedWalk::Start start{{ip_, sp_, bp_}, stop_start_, cache.unloads};
+  RememberedWalk& walk = cache.walks[hash_to_bits(sp_, WalkCache::kBits)];
+  if (walk.frames().size() > capacity || !walk.repeats(start, memory_)) {
+    walk.begin(start);
+    memo_ = &walk;
+    return 0;
+  }
+  memcpy(frames, walk.frames().data(), walk.frames().size_bytes());
+  progress_ = Progress::kDone;
+  return walk.frames().size();
 }
 
 size_t Unwinder::next(FrameWord* frames, size_t capacity) {
@@ -76,8 +91,15 @@ size_t Unwinder::next(FrameWord* frames, size_t capacity) {
     uint64_t bits = 0;
     const bool hit =
         tables_.recent_rules[hash_to_bits(word, UnwindTables::kRecentRuleBits)].get(word, bits);
-    progress_ = step(hit ? std::bit_cast<Rule>(bits) : find_rule(word, module), module);
+    const Rule rule = hit ? std::bit_cast<Rule>(bits) : find_rule(word, module);
+    const uintptr_t bp = bp_;
+    progress_ = step(rule, module);
+    if (memo_ != nullptr &&
+        (progress_ == Progress::kCut || !memo_->add(word, rule, bp, sp_, ip_))) {
+      memo_ = nullptr;
+    }
   }
+  if (memo_ != nullptr && progress_ == Progress::kDone) memo_->end();
   if (count < capacity && progress_ == Progress::kCut) {
     frames[count++] = mark_word(Mark::kCut);
     progress_ = Progress::kDone;

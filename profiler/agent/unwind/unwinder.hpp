@@ -10,6 +10,7 @@
 #include "profiler/agent/unwind/eh_frame.hpp"
 #include "profiler/agent/unwind/memory.hpp"
 #include "profiler/agent/unwind/modules.hpp"
+#include "profiler/agent/unwind/walk_cache.hpp"
 
 namespace cofactor::profiler::agent {
 
@@ -28,6 +29,9 @@ class Unwinder {
     stop_start_ = start;
     stop_size_ = size;
   }
+  // Call it before `next`. If `cache` has this walk, it writes the frames and ends the walk.
+  // Otherwise it gives 0, and `next` leaves the walk in the cache.
+  size_t recall(WalkCache& cache, FrameWord* frames, size_t capacity);
   // Writes up to `capacity` frames and gives their number, which is less only at the end.
   size_t next(FrameWord* frames, size_t capacity);
 
@@ -55,6 +59,7 @@ class Unwinder {
   uintptr_t stop_start_ = 0;
   size_t stop_size_ = 0;
   const ucontext_t* context_ = nullptr;
+  RememberedWalk* memo_ = nullptr;
   bool at_pc_ = false;
   int signal_frames_ = 0;
   Progress progress_ = Progress::kDone;
