@@ -24,6 +24,8 @@ export interface Track {
   type: "thread" | "mark" | "stream";
   /** The thread's or the stream's id, or the activity that is marked. */
   id: number;
+  /** How many spans it has. */
+  size: number;
   spans(): Spans;
 }
 
@@ -68,6 +70,7 @@ export function tracksOf(recording: Recording, origin: Origin): Track[] {
     ([id, rows]: [number, Uint32Array]): Track => ({
       type,
       id,
+      size: rows.length,
       spans: lazy(() => spansOf(recording, type, rows)),
     });
   const marked = groupRows(sampled, samples.activity, 256).filter(

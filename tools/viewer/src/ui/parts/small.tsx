@@ -2,6 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { KIND_COUNT } from "../../model/kinds";
+import { SymbolKind } from "../../model/symbols";
 import { clamp } from "../../util/numbers";
 import { KIND_COLOURS } from "../palette";
 import type { Session } from "../session";
@@ -57,8 +58,9 @@ export function Bar({ shares, whole }: { shares: Share[]; whole: number }): JSX.
 
 export function SymbolName({ session, symbol }: { session: Session; symbol: number }): JSX.Element {
   const name = session.nameOf(symbol);
-  const module = printable(session.graph.symbols.all[symbol].module);
-  const whole = printable(session.graph.symbols.all[symbol].name);
+  const entry = session.graph.symbols.all[symbol];
+  const module = entry.kind === SymbolKind.Class ? "class" : printable(entry.module);
+  const whole = printable(entry.name);
   return (
     <span class="symbol" title={module === "" ? whole : `${whole}\n${module}`}>
       <bdi class={session.matches?.[symbol] ? "name found" : "name"}>{name}</bdi>

@@ -62,13 +62,40 @@ function Menu({ name, options, value, choose }: MenuProps): JSX.Element | null {
   );
 }
 
-interface Props {
+interface SearchProps {
   session: Session;
   searchBox: RefObject<HTMLInputElement>;
   focusView(): void;
 }
 
-export function Toolbar({ session, searchBox, focusView }: Props): JSX.Element {
+export function Search({ session, searchBox, focusView }: SearchProps): JSX.Element {
+  const { state, update } = session;
+  return (
+      <input
+        ref={searchBox}
+        type="search"
+        class="button"
+        aria-label="Search"
+        placeholder={`Search ${session.terms.word}s  /`}
+        spellcheck={false}
+        value={state.search ?? ""}
+        onInput={({ currentTarget }) =>
+          update({ search: currentTarget.value || undefined }, "passing")
+        }
+        onKeyDown={(event) =>
+          handleKey(event, {
+            Enter: focusView,
+            Escape() {
+              update({ search: undefined });
+              focusView();
+            },
+          })
+        }
+      />
+  );
+}
+
+export function Toolbar({ session }: { session: Session }): JSX.Element {
   const { state, update, profile, selection } = session;
   const { range } = selection;
   const threads = useMemo(() => threadOptions(profile), [profile]);
@@ -140,27 +167,6 @@ export function Toolbar({ session, searchBox, focusView }: Props): JSX.Element {
       >
         All frames
       </Toggle>
-      <input
-        ref={searchBox}
-        type="search"
-        class="button"
-        aria-label="Search"
-        placeholder={`Search ${session.terms.word}s  /`}
-        spellcheck={false}
-        value={state.search ?? ""}
-        onInput={({ currentTarget }) =>
-          update({ search: currentTarget.value || undefined }, "passing")
-        }
-        onKeyDown={(event) =>
-          handleKey(event, {
-            Enter: focusView,
-            Escape() {
-              update({ search: undefined });
-              focusView();
-            },
-          })
-        }
-      />
     </div>
   );
 }

@@ -18,7 +18,7 @@ import { Overview } from "../timeline/overview";
 import { TimelineView } from "../timeline/timeline-view";
 import { Help } from "./help";
 import { type Open, OpenButton } from "./open";
-import { Toolbar } from "./toolbar";
+import { Search, Toolbar } from "./toolbar";
 
 const VIEW_IDS = Object.keys(VIEWS) as View[];
 
@@ -135,6 +135,7 @@ export function Workspace({ profiles, state, update, theme, open, children }: Pr
         <h1 title={name}>
           <bdi>{name}</bdi>
         </h1>
+        <Search session={session} searchBox={searchBox} focusView={focusView} />
         <OpenButton open={open} as="profile">
           Open…
         </OpenButton>
@@ -145,7 +146,7 @@ export function Workspace({ profiles, state, update, theme, open, children }: Pr
           Keys
         </button>
       </header>
-      <Toolbar session={session} searchBox={searchBox} focusView={focusView} />
+      <Toolbar session={session} />
       <Overview session={session} />
       {children}
       <main ref={main} data-view={view} tabIndex={-1}>

@@ -24,6 +24,8 @@ export function SymbolTable({ session, label, sides, columns, usualSort }: Props
     const symbols = Array.from(totals[0].keys()).filter(
       (symbol) => totals.some((total) => total[symbol] > 0) && (!matches || matches[symbol]),
     );
+    // Rows that tie, as the many with no self time do, stay in this order.
+    symbols.sort((a, b) => totals[0][b] - totals[0][a]);
     return sorted(symbols, order);
   }, [sides[0], sides[1], matches, state.sort, state.scale]);
   if (rows.length === 0) {

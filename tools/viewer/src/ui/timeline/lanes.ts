@@ -8,7 +8,9 @@ import { printable } from "../text";
 import { AXIS_HEIGHT } from "./axis";
 
 const LEAST_STACK_ROWS = 12;
-const STACK_ROWS_TO_SHARE = 40;
+/** Threads with at least BUSY_SHARE of the busiest one's samples share these. */
+const STACK_ROWS_TO_SHARE = 36;
+const BUSY_SHARE = 0.05;
 export const STACK_ROW_HEIGHT = 18;
 export const LANE_MARGIN = 6;
 const BAND_HEIGHTS = { stream: 26, mark: 12, thread: 26 };
@@ -25,8 +27,10 @@ export interface Lane {
 
 /** A thread's track shows this many of the outermost frames. A click shows the whole stack. */
 function mostStackRows(tracks: Track[]): number {
-  const threads = tracks.filter(({ type }) => type === "thread").length;
-  return Math.max(LEAST_STACK_ROWS, Math.floor(STACK_ROWS_TO_SHARE / threads));
+  const sizes = tracks.filter(({ type }) => type === "thread").map(({ size }) => size);
+  const least = BUSY_SHARE * sizes.reduce((most, size) => Math.max(most, size), 0);
+  const busy = sizes.filter((size) => size >= least).length;
+  return Math.max(LEAST_STACK_ROWS, Math.floor(STACK_ROWS_TO_SHARE / busy));
 }
 
 function stackRowsOf(graph: CallGraph, track: Track, most: number): number {
