@@ -16,6 +16,7 @@ namespace cofactor::proto {
 namespace {
 
 constexpr std::uint32_t kMaxRateHz = 1'000'000'000;
+constexpr std::size_t kMaxReservedEvents = std::size_t{1} << 24;
 constexpr auto kMaxSum = static_cast<std::uint64_t>(kMaxTimeNs);
 
 void require(bool holds, const char* otherwise) {
@@ -155,6 +156,18 @@ class ChunkDecoder::State {
     builder.info() = std::move(info);
     builder.counters() = counters;
     finished = chunk_.finished();
+  }
+
+  void expect_more(std::size_t stored, std::size_t remaining) {
+    const auto make_room = [&](auto& events, std::size_t rows) {
+      if (events.size() + rows <= events.capacity()) return;
+      // An event seldom takes under two bytes, which bounds what one odd chunk can ask for.
+      const std::size_t expected = std::min(rows * (remaining / stored * 9 / 8 + 1), remaining / 2);
+      if (expected > events.size())
+        events.reserve(events.size() + std::min(expected, kMaxReservedEvents));
+    };
+    make_room(builder.profile().samples, chunk_.samples().count());
+    make_room(builder.profile().gpu_records, chunk_.gpu_records().count());
   }
 
   Builder builder;
@@ -367,6 +380,9 @@ ChunkDecoder::ChunkDecoder() : state_(std::make_unique<State>()) {}
 ChunkDecoder::~ChunkDecoder() = default;
 
 void ChunkDecoder::add(std::string_view message) { state_->add(message); }
+void ChunkDecoder::expect_more(std::size_t stored, std::size_t remaining) {
+  state_->expect_more(stored, remaining);
+}
 bool ChunkDecoder::finished() const { return state_->finished; }
 bool ChunkDecoder::saw_gap() const { return state_->saw_gap; }
 Profile ChunkDecoder::take() { return state_->builder.take(); }

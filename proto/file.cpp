@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <climits>
 #include <csignal>
@@ -57,8 +58,8 @@ ReplacementFile::ReplacementFile(const std::string& path) : path_(path), target_
     file_.reset(open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (file_.get() < 0) throw Error(describe_failure("write", path, errno));
     if (!S_ISREG(status.st_mode)) return;
-    std::string resolved(PATH_MAX, '\0');
-    if (realpath(path.c_str(), resolved.data()) != nullptr) target_.assign(resolved.data());
+    std::array<char, PATH_MAX> resolved{};
+    if (realpath(path.c_str(), resolved.data()) != nullptr) target_ = resolved.data();
   }
   const std::string stem = target_.substr(0, target_.rfind('/') + 1) + ".cofactor-";
   for (int attempt = getpid();; ++attempt) {

@@ -18,7 +18,10 @@ class IdMap {
 
   // The file's id for the next entry.
   std::uint64_t next() const { return runs_.back().first + (ids_.size() - runs_.back().at); }
-  void push(std::uint32_t id) { ids_.push_back(id); }
+  void push(std::uint32_t id) {
+    if (id == unchanged_ && id == ids_.size() && runs_.size() == 1) ++unchanged_;
+    ids_.push_back(id);
+  }
 
   // Prepares for a chunk that follows `base` entries. Returns whether that leaves a gap, whose ids
   // all map to what `stand_in` returns.
@@ -32,6 +35,7 @@ class IdMap {
   }
 
   std::uint32_t operator[](std::uint64_t id) const {
+    if (id < unchanged_) return static_cast<std::uint32_t>(id);
     if (runs_.size() == 1 && id < ids_.size()) [[likely]]
       return ids_[id];
     return find_among_gaps(id);
@@ -59,6 +63,8 @@ class IdMap {
   std::vector<std::uint32_t> ids_{0};
   std::vector<Run> runs_{{0, 0}};
   std::uint32_t stand_in_ = 0;
+  // Ids below this map to themselves, which spares most events a miss in the cache.
+  std::uint64_t unchanged_ = 1;
 };
 
 }  // namespace cofactor::proto

@@ -1,6 +1,7 @@
 #include "proto/reader.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,13 +16,13 @@ namespace cofactor::proto {
 namespace {
 
 constexpr std::size_t kMaxProblemsNamed = 10;
+constexpr std::size_t kReadStep = std::size_t{1} << 20;
 
 // Reads until `bytes` has `size` of them or the file ends. Returns 0 or an errno value.
 int read_up_to(int fd, std::string& bytes, std::size_t size) {
-  constexpr std::size_t kStep = std::size_t{1} << 20;
   while (bytes.size() < size) {
     const std::size_t held = bytes.size();
-    bytes.resize(std::min(size, held + kStep));
+    bytes.resize(std::min(size, held + kReadStep));
     const ssize_t count = read(fd, &bytes[held], bytes.size() - held);
     const int error = errno;
     bytes.resize(held + static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
@@ -54,6 +55,7 @@ ReadResult decode(std::string_view bytes, const ReadOptions& options) {
     }
     if (step->problem.empty()) {
       ++whole;
+      decoder.expect_more(scanner.offset() - step->offset, bytes.size() - scanner.offset());
     } else if (++damaged <= kMaxProblemsNamed) {
       problems.push_back("the chunk at byte " + std::to_string(step->offset) + " " + step->problem);
     }
@@ -87,6 +89,9 @@ std::string read_bytes(const std::string& path, const ReadOptions& options) {
     check_file_header(bytes);  // Before reading on: a foreign file may be huge, or endless.
   } catch (const Error& foreign) {
     throw Error(path + ": " + foreign.what());
+  }
+  if (struct stat status{}; fstat(file.get(), &status) == 0) {
+    bytes.reserve(std::min<std::size_t>(status.st_size + kReadStep, options.max_memory_bytes));
   }
   error = read_up_to(file.get(), bytes, options.max_memory_bytes);
   if (error != 0) throw Error(describe_failure("read", path, error));

@@ -33,6 +33,18 @@ void unite(std::vector<Interval>& intervals) {
   intervals.resize(kept);
 }
 
+// Streams finish out of step by a few operations. Mending that here usually spares a sort.
+void push_nearly_in_order(std::vector<Interval>& intervals, Interval next) {
+  constexpr std::size_t kMaxSteps = 32;
+  std::size_t at = intervals.size();
+  intervals.push_back(next);
+  const std::size_t lowest = at - std::min(at, kMaxSteps);
+  for (; at > lowest && intervals[at - 1].start_ns > next.start_ns; --at) {
+    intervals[at] = intervals[at - 1];
+  }
+  intervals[at] = next;
+}
+
 // The index of the first of the ordered `intervals` that ends after `time`. Events come nearly in
 // order, so it looks close to `hint` first.
 std::size_t first_ending_after(std::span<const Interval> intervals, std::int64_t time,
@@ -191,9 +203,11 @@ IdleBlame round_shares(const std::vector<double>& shares, std::uint64_t idle_ns)
 std::vector<DeviceUse> device_use(const proto::Profile& profile, const Filter& filter) {
   std::vector<std::vector<Interval>> work(profile.gpu_devices.size());
   std::vector<std::int64_t> first_launch(work.size(), std::numeric_limits<std::int64_t>::max());
+  // One device, the last of the table, usually has them all.
+  work.back().reserve(profile.gpu_records.size());
   for (const proto::GpuRecord& record : profile.gpu_records) {
     const proto::GpuDeviceId device = profile.gpu_streams[record.stream].device;
-    work[device].push_back(interval_of(record));
+    push_nearly_in_order(work[device], interval_of(record));
     first_launch[device] = std::min({first_launch[device], record.launch_ns, record.start_ns});
   }
   std::vector<Interval> pauses;
@@ -206,6 +220,7 @@ std::vector<DeviceUse> device_use(const proto::Profile& profile, const Filter& f
     if (work[device].empty()) continue;
     unite(work[device]);
     DeviceUse& use = devices.emplace_back(DeviceUse{.device = device});
+    use.gaps.reserve(work[device].size());
     std::int64_t idle_since = first_launch[device];
     for (const Interval busy : work[device]) {
       add_gap(use, filter.clip({idle_since, busy.start_ns}), pauses);
@@ -225,6 +240,7 @@ IdleBlame blame_idle_time(const proto::Profile& profile, const std::vector<Devic
   for (const proto::Thread& thread : profile.threads) {
     samples_of_thread.push_back(&samples_of_run[profile.processes[thread.process].run]);
   }
+  samples_of_run[0].reserve(profile.samples.size());
   for (std::uint32_t i = 0; i < profile.samples.size(); ++i) {
     samples_of_thread[profile.samples[i].thread]->push_back(i);
   }

@@ -40,6 +40,11 @@ class Tally {
     sum.amount += amount;
   }
 
+  // With many stacks, nearly every event would otherwise wait for memory.
+  void prefetch(proto::StackId stack) const {
+    if (!by_stack_.empty()) __builtin_prefetch(&by_stack_[stack], 1);
+  }
+
   std::vector<Weight> weights() const {
     std::vector<Weight> weights;
     const auto add = [&](const WeightKey& key, const Sum& sum) {
@@ -86,7 +91,11 @@ Amount sampled(std::int64_t value, std::uint64_t step) {
 
 void tally_samples(const Subject& subject, Metric metric, Tally& tally) {
   const std::uint64_t period = subject.profile.info.period_ns();
-  for (const proto::Sample& sample : subject.profile.samples) {
+  constexpr std::size_t kAhead = 16;
+  const std::vector<proto::Sample>& samples = subject.profile.samples;
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    if (i + kAhead < samples.size()) tally.prefetch(samples[i + kAhead].stack);
+    const proto::Sample& sample = samples[i];
     if (!counts_towards(metric, subject.profile, sample)) continue;
     const auto part = subject.filter.part_of(sample);
     if (!part) continue;

@@ -10,7 +10,7 @@ import sys
 import tempfile
 from typing import NamedTuple
 
-ROUNDS = 5
+ROUNDS = 3
 VIEWS = ["", "--flat", "--top-down", "--bottom-up", "--lines main", "--gpu"]
 
 
@@ -28,9 +28,9 @@ def measure(command: list[str]) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
-def least_costs(commands: list[list[str]]) -> list[Cost]:
+def least_costs(commands: list[list[str]], runs: int = ROUNDS) -> list[Cost]:
     """Takes turns, so that a busy spell on the machine falls on all of them."""
-    rounds = [[measure(command) for command in commands] for _ in range(ROUNDS)]
+    rounds = [[measure(command) for command in commands] for _ in range(runs)]
     return [min(costs) for costs in zip(*rounds)]
 
 
@@ -61,10 +61,11 @@ def main(cofactor: str, synthesize: str, folder: str) -> None:
         "export --format pprof": [cofactor, "export", files[0], "-o", exported],
         "export --format collapsed": [cofactor, "export", files[0], "--format", "collapsed"],
     }
-    if shutil.which("go"):
-        others["go tool pprof -top, on that export"] = ["go", "tool", "pprof", "-top", exported]
     for task, command in others.items():
         print(show(task, least_costs([command])[0]), flush=True)
+    if shutil.which("go"):
+        [cost] = least_costs([["go", "tool", "pprof", "-top", exported]], runs=1)
+        print(show("go tool pprof -top, on that export", cost))
 
 
 if __name__ == "__main__":

@@ -71,27 +71,27 @@ interface SearchProps {
 export function Search({ session, searchBox, focusView }: SearchProps): JSX.Element {
   const { state, update } = session;
   return (
-      <input
-        ref={searchBox}
-        type="search"
-        class="button"
-        aria-label="Search"
-        placeholder={`Search ${session.terms.word}s  /`}
-        spellcheck={false}
-        value={state.search ?? ""}
-        onInput={({ currentTarget }) =>
-          update({ search: currentTarget.value || undefined }, "passing")
-        }
-        onKeyDown={(event) =>
-          handleKey(event, {
-            Enter: focusView,
-            Escape() {
-              update({ search: undefined });
-              focusView();
-            },
-          })
-        }
-      />
+    <input
+      ref={searchBox}
+      type="search"
+      class="button"
+      aria-label="Search"
+      placeholder={`Search ${session.terms.word}s  /`}
+      spellcheck={false}
+      value={state.search ?? ""}
+      onInput={({ currentTarget }) =>
+        update({ search: currentTarget.value || undefined }, "passing")
+      }
+      onKeyDown={(event) =>
+        handleKey(event, {
+          Enter: focusView,
+          Escape() {
+            update({ search: undefined });
+            focusView();
+          },
+        })
+      }
+    />
   );
 }
 
