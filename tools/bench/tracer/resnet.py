@@ -22,6 +22,13 @@ def output_of(*command: str) -> Any:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
+def run_round(commands: list[list[str]]) -> list[Any]:
+    results = [output_of(*command) for command in commands]
+    steps = ", ".join(f"{result['step_seconds'] * 1e3:.2f}" for result in results)
+    print(f"Milliseconds a step, unprofiled, Cofactor, torch.profiler: {steps}", flush=True)
+    return results
+
+
 def print_slowdowns(plain: float, ours: float, theirs: float) -> None:
     print(f"A step takes {plain * 1e3:.2f} ms unprofiled.")
     for name, seconds in [("Cofactor", ours), ("torch.profiler with stacks", theirs)]:
@@ -55,9 +62,7 @@ def main(cofactor: str, kept_profile: str = "") -> int:
             [cofactor, "record", "-o", path, "--", sys.executable, "-Xperf", TRAINING],
             [sys.executable, TRAINING, "torch"],
         ]
-        rounds = [[output_of(*command) for command in commands] for _ in range(ROUNDS)]
-        for results in rounds:
-            print("Round:", ", ".join(f"{each['step_seconds'] * 1e3:.2f} ms" for each in results))
+        rounds = [run_round(commands) for _ in range(ROUNDS)]
         print_slowdowns(
             *(statistics.median(each["step_seconds"] for each in runs) for runs in zip(*rounds))
         )
