@@ -144,6 +144,19 @@ class Clocks(ProfilerTest):
             self.assert_close(self.stacks().under("burn"), 300 * MILLISECOND, 10)
 
 
+class SavedProfiles(ProfilerTest):
+    def test_a_saved_profile_keeps_its_rate_clock_and_allocation(self):
+        self.cofactor(self.program("""SYMBOL: kept
+            : work ( -- ) 100 burn 100,000 [ 100 f <array> kept set-global ] times ;
+            2000 samples-per-second set-global "cpu" profile-clock set t profile-allocation? set
+            [ work ] profile
+            50 samples-per-second set-global "profile.cprof" save-profile"""))
+        report = self.report()
+        self.assertEqual((report["profile"]["rate_hz"], report["profile"]["clock"]), (2000, "cpu"))
+        self.assert_close(self.stacks().under("work", "burn"), 100 * MILLISECOND, 20)
+        self.assert_close(self.stacks("--metric", "alloc").under("work"), 100_000 * 816, 5)
+
+
 class Labels(ProfilerTest):
     def test_labels_nest_follow_their_thread_and_end_with_an_error(self):
         self.record(""": outer ( -- ) 50 burn ; : inner ( -- ) 50 burn ; : after ( -- ) 50 burn ;
