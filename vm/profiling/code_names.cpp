@@ -59,7 +59,7 @@ cofactor_frame frame_in_word(const Word& word, uint32_t file, uint32_t line) {
 
 cofactor_frame frame_at_top_level(uint32_t file, uint32_t line) {
   cofactor_frame frame{};
-  frame.name = "[top level]";
+  frame.name = "(top level)";
   frame.file = publish_source(file);
   frame.line = line;
   frame.kind = COFACTOR_FRAME_WORD;
