@@ -15,7 +15,7 @@ function(cofactor_profiler_vm_test name)
   add_test(NAME profiler.vm.${name} COMMAND ${arg_COMMAND})
   set(environment COFACTOR=$<TARGET_FILE:cofactor> STEPPER=$<TARGET_FILE:profiler_vm_stepper>
                   FIXTURE=$<TARGET_FILE:profiler_vm_fixture> PYTHONDONTWRITEBYTECODE=1
-                  ${arg_ENVIRONMENT})
+                  FACTOR_ROOTS=${CMAKE_CURRENT_SOURCE_DIR}/programs ${arg_ENVIRONMENT})
   set_tests_properties(profiler.vm.${name} PROPERTIES LABELS profiler_vm TIMEOUT 600
                        ENVIRONMENT "${environment}")
 endfunction()
