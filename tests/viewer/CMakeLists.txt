@@ -18,4 +18,4 @@ foreach(suite model page)
 endforeach()
 
 add_custom_target(viewer_script_tests ALL DEPENDS ${scripts})
-add_dependencies(viewer_script_tests cofactor-synthesize)
+add_dependencies(viewer_script_tests cofactor cofactor-synthesize profile-lua)

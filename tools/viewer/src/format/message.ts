@@ -90,11 +90,13 @@ function readColumn(reader: PbfReader, column: Column, zigzag: boolean): Column 
   return column;
 }
 
+/** Its values last until the next message is decoded: new memory costs more than reading does. */
 export function column(number: number, declared: "unsigned" | "sint64"): Field<Column> {
+  const reused = new Growing<Float64Array>(Float64Array);
   return {
     number,
     declared: `repeated ${declared}`,
-    empty: () => new Growing<Float64Array>(Float64Array),
+    empty: () => reused.clear(),
     read: (reader, soFar) => readColumn(reader, soFar, declared === "sint64"),
   };
 }

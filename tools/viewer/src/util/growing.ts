@@ -27,6 +27,12 @@ export class Growing<Values extends NumberArray> {
     return index;
   }
 
+  clear(): this {
+    this.values.fill(0, 0, this.length);
+    this.length = 0;
+    return this;
+  }
+
   view(): Values {
     return this.values.subarray(0, this.length) as Values;
   }

@@ -10,7 +10,7 @@ import { chooseWord, type Session } from "../session";
 import { percent, plural, printable } from "../text";
 import { Amount } from "./columns";
 
-const MAX_NEIGHBOURS = 50;
+const MAX_NEIGHBOURS = 30;
 const MAX_LINES = 2000;
 
 interface NeighboursProps {
