@@ -30,9 +30,9 @@ TEST(ViewerPage, HoldsNamesAndProfilesOnlyAsBase64) {
   write_page({{"\"><b>", "</script>"}, {"a", std::string("\0\xff\xfe\x80", 4)}}, out);
   EXPECT_THAT(out.str(), StartsWith("<!doctype html>"));
   EXPECT_THAT(out.str(), EndsWith("<div hidden data-profile=\"Ij48Yj4=\">\n"
-                                  "<script type=\"text/plain\">PC9zY3JpcHQ+</script>\n</div>\n"
+                                  "<p>PC9zY3JpcHQ+</p>\n</div>\n"
                                   "<div hidden data-profile=\"YQ==\">\n"
-                                  "<script type=\"text/plain\">AP/+gA==</script>\n</div>\n"
+                                  "<p>AP/+gA==</p>\n</div>\n"
                                   "</body>\n</html>\n"));
 }
 

@@ -18,8 +18,8 @@ constexpr std::string_view kNoPageBecause = COFACTOR_NO_PAGE_BECAUSE;
 constexpr std::string_view kNoPageBecause;
 #endif
 
-// Browsers limit the length of a string, so a profile is written in pieces.
-constexpr std::size_t kPieceBytes = std::size_t{3} << 20;
+// Browsers limit the length of a string, and parse short paragraphs fastest.
+constexpr std::size_t kPieceBytes = std::size_t{24} << 10;
 
 // Users' bytes enter the page only in this form, so nothing in them can be read as markup.
 std::string base64(std::string_view bytes) {
@@ -50,8 +50,7 @@ void write_page(const std::vector<PageProfile>& profiles, std::ostream& out) {
   for (const auto& [name, bytes] : profiles) {
     out << "<div hidden data-profile=\"" << base64(name) << "\">\n";
     for (std::size_t at = 0; at < bytes.size(); at += kPieceBytes) {
-      out << "<script type=\"text/plain\">"
-          << base64(std::string_view(bytes).substr(at, kPieceBytes)) << "</script>\n";
+      out << "<p>" << base64(std::string_view(bytes).substr(at, kPieceBytes)) << "</p>\n";
     }
     out << "</div>\n";
   }

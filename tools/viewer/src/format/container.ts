@@ -103,12 +103,12 @@ function expand(stored: Uint8Array, size: number): Uint8Array {
 }
 
 /**
- * Hands each whole chunk's expanded payload to `take`, which may throw Damage, or return false to
- * stop. Each fault goes to `report`.
+ * Hands each whole chunk's expanded payload to `take`, with how many chunks of its size the rest of
+ * the file would hold. `take` may throw Damage, or return false to stop. Each fault goes to `report`.
  */
 export function forEachChunk(
   bytes: Uint8Array,
-  take: (payload: Uint8Array) => boolean,
+  take: (payload: Uint8Array, chunksLeft: number) => boolean,
   report: (problem: string) => void,
 ): void {
   let offset = FILE_HEADER_BYTES;
@@ -134,7 +134,7 @@ export function forEachChunk(
       // If bytes went missing, the next chunk starts inside what this one claims.
       if (sound || ++failedChecksums > MAX_PAYLOADS_SEARCHED) end = start + stored;
       if (!sound) throw new Damage("its checksum fails");
-      if (!take(expand(payload, expanded))) break;
+      if (!take(expand(payload, expanded), (bytes.length - start) / stored)) break;
     } catch (error) {
       if (!(error instanceof Damage)) throw error;
       const fault = error instanceof Cut ? "cut short" : "corrupt";

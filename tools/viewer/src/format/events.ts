@@ -1,93 +1,119 @@
 // Collects the events of all chunks, with joined ids and whole times.
+import { Growing } from "../util/growing";
 import type { Column } from "./message";
-import type { EventLists, Events } from "./profile";
+import type { EventLists } from "./profile";
 import type { Chunk } from "./schema";
 import type { IdMaps } from "./tables";
 
-type Values = Float64Array | Uint32Array | Uint8Array;
+type Floats = Growing<Float64Array>;
+type Ids = Growing<Uint32Array>;
+type Lists = Record<string, Floats | Ids | Growing<Uint8Array>>;
 
-function times({ values, length }: Column, unitNs: number): Float64Array {
-  const result = new Float64Array(length);
+const floats = (): Floats => new Growing<Float64Array>(Float64Array);
+const idList = (): Ids => new Growing<Uint32Array>(Uint32Array);
+const byteList = (): Growing<Uint8Array> => new Growing<Uint8Array>(Uint8Array);
+const common = () => ({
+  time: floats(),
+  weight: floats(),
+  thread: idList(),
+  stack: idList(),
+  label: idList(),
+});
+
+function addTimes(list: Floats, { values, length }: Column, unitNs: number): void {
+  const first = list.extend(length);
+  const out = list.values;
   let time = 0;
   for (let row = 0; row < length; row++) {
     time += values[row];
-    result[row] = time * unitNs;
+    out[first + row] = time * unitNs;
   }
-  return result;
 }
 
-function scaled({ values, length }: Column, unit: number): Float64Array {
-  const result = new Float64Array(length);
-  for (let row = 0; row < length; row++) result[row] = values[row] * unit;
-  return result;
+function addScaled(list: Floats, { values, length }: Column, unit: number): void {
+  const first = list.extend(length);
+  const out = list.values;
+  for (let row = 0; row < length; row++) out[first + row] = values[row] * unit;
 }
 
-function joined({ values, length }: Column, map: { values: Uint32Array }): Uint32Array {
-  const ids = map.values;
-  const result = new Uint32Array(length);
-  for (let row = 0; row < length; row++) result[row] = ids[values[row]];
-  return result;
+function addIds(list: Ids, { values, length }: Column, { values: ids }: Ids): void {
+  const first = list.extend(length);
+  const out = list.values;
+  for (let row = 0; row < length; row++) out[first + row] = ids[values[row]];
 }
 
-function origins(
-  rows: Record<"thread" | "stack" | "label", Column>,
-  ids: IdMaps,
-): Omit<Events, "time" | "weight"> {
-  return {
-    thread: joined(rows.thread, ids.threads),
-    stack: joined(rows.stack, ids.stacks),
-    label: joined(rows.label, ids.labels),
+function addPlain(list: Ids | Growing<Uint8Array>, column: Column): void {
+  const first = list.extend(column.length);
+  list.values.set(column.view(), first);
+}
+
+type Origins<Value> = Record<"thread" | "stack" | "label", Value>;
+
+function addOrigins(lists: Origins<Ids>, rows: Origins<Column>, ids: IdMaps): void {
+  addIds(lists.thread, rows.thread, ids.threads);
+  addIds(lists.stack, rows.stack, ids.stacks);
+  addIds(lists.label, rows.label, ids.labels);
+}
+
+function views<Of extends Lists>(lists: Of): { [Name in keyof Of]: Of[Name]["values"] } {
+  const entries = Object.entries(lists).map(([name, list]) => [name, list.view()]);
+  return Object.fromEntries(entries);
+}
+
+export class EventJoiner {
+  private readonly samples = { ...common(), activity: byteList(), state: byteList() };
+  private readonly allocations = { ...common(), className: idList() };
+  private readonly gpuRecords = {
+    ...common(),
+    launch: floats(),
+    operation: idList(),
+    stream: idList(),
+    graph: idList(),
+    captureStack: idList(),
   };
-}
 
-export function eventsOf({ samples, allocations, gpuRecords }: Chunk, ids: IdMaps): EventLists {
-  return {
-    samples: {
-      ...origins(samples, ids),
-      time: times(samples.timeUsDelta, 1000),
-      weight: scaled(samples.weight, samples.weightUnitNs),
-      activity: new Uint8Array(samples.activity.view()),
-      state: new Uint8Array(samples.state.view()),
-    },
-    allocations: {
-      ...origins(allocations, ids),
-      time: times(allocations.timeUsDelta, 1000),
-      weight: scaled(allocations.bytes, 1),
-      className: joined(allocations.className, ids.strings),
-    },
-    gpuRecords: {
-      ...origins(gpuRecords, ids),
-      time: times(gpuRecords.startNsDelta, 1),
-      weight: scaled(gpuRecords.durationNs, 1),
-      launch: times(gpuRecords.launchNsDelta, 1),
-      operation: joined(gpuRecords.operation, ids.gpuOperations),
-      stream: joined(gpuRecords.stream, ids.gpuStreams),
-      graph: new Uint32Array(gpuRecords.graph.view()),
-      captureStack: joined(gpuRecords.captureStack, ids.stacks),
-    },
-  };
-}
+  get count(): number {
+    return this.samples.time.length + this.allocations.time.length + this.gpuRecords.time.length;
+  }
 
-/** Joins lists of the same columns end to end. There is at least one. */
-function concatenate<List extends Events>(lists: List[]): List {
-  const rows = lists.reduce((total, list) => total + list.time.length, 0);
-  const result: Record<string, Values> = {};
-  for (const [name, first] of Object.entries(lists[0]) as [keyof List & string, Values][]) {
-    const whole = new (first.constructor as new (length: number) => Values)(rows);
-    let filled = 0;
-    for (const list of lists) {
-      whole.set(list[name] as Values, filled);
-      filled += list.time.length;
+  /** Makes room for `chunks` like this one, as growing by doubling would write everything twice. */
+  expect(chunk: Chunk, chunks: number, mostRows: number): void {
+    for (const name of ["samples", "allocations", "gpuRecords"] as const) {
+      const { count } = chunk[name];
+      for (const list of Object.values(this[name])) {
+        if (list.length + count <= list.values.length) continue;
+        list.reserve(Math.max(2 * list.length, Math.min(list.length + count * chunks, mostRows)));
+      }
     }
-    result[name] = whole;
   }
-  return result as unknown as List;
-}
 
-export function joinEvents(parts: EventLists[]): EventLists {
-  return {
-    samples: concatenate(parts.map((part) => part.samples)),
-    allocations: concatenate(parts.map((part) => part.allocations)),
-    gpuRecords: concatenate(parts.map((part) => part.gpuRecords)),
-  };
+  add({ samples, allocations, gpuRecords }: Chunk, ids: IdMaps): void {
+    addOrigins(this.samples, samples, ids);
+    addTimes(this.samples.time, samples.timeUsDelta, 1000);
+    addScaled(this.samples.weight, samples.weight, samples.weightUnitNs);
+    addPlain(this.samples.activity, samples.activity);
+    addPlain(this.samples.state, samples.state);
+
+    addOrigins(this.allocations, allocations, ids);
+    addTimes(this.allocations.time, allocations.timeUsDelta, 1000);
+    addScaled(this.allocations.weight, allocations.bytes, 1);
+    addIds(this.allocations.className, allocations.className, ids.strings);
+
+    addOrigins(this.gpuRecords, gpuRecords, ids);
+    addTimes(this.gpuRecords.time, gpuRecords.startNsDelta, 1);
+    addScaled(this.gpuRecords.weight, gpuRecords.durationNs, 1);
+    addTimes(this.gpuRecords.launch, gpuRecords.launchNsDelta, 1);
+    addIds(this.gpuRecords.operation, gpuRecords.operation, ids.gpuOperations);
+    addIds(this.gpuRecords.stream, gpuRecords.stream, ids.gpuStreams);
+    addPlain(this.gpuRecords.graph, gpuRecords.graph);
+    addIds(this.gpuRecords.captureStack, gpuRecords.captureStack, ids.stacks);
+  }
+
+  finish(): EventLists {
+    return {
+      samples: views(this.samples),
+      allocations: views(this.allocations),
+      gpuRecords: views(this.gpuRecords),
+    };
+  }
 }

@@ -1,7 +1,7 @@
 import { checkFileHeader, forEachChunk, UnreadableFile } from "./container";
-import { eventsOf, joinEvents } from "./events";
+import { EventJoiner } from "./events";
 import { decode } from "./message";
-import type { EventLists, Profile } from "./profile";
+import type { Profile } from "./profile";
 import { type Chunk, chunkFields } from "./schema";
 import { TableJoiner } from "./tables";
 import { validate } from "./validate";
@@ -23,25 +23,25 @@ const PAGE_LIMITS: ReadLimits = { rows: 30_000_000, bytes: 1 << 30 };
 export function readProfile(name: string, bytes: Uint8Array, limits = PAGE_LIMITS): Profile {
   checkFileHeader(bytes);
   const tables = new TableJoiner();
-  const parts: EventLists[] = [];
+  const events = new EventJoiner();
   const notes = new Set<string>();
   const pauses: Chunk["pauses"] = [];
   const problems: string[] = [];
   let last: Chunk | undefined;
-  let events = 0;
   let expandedBytes = 0;
 
-  const take = (payload: Uint8Array): boolean => {
+  const take = (payload: Uint8Array, chunksLeft: number): boolean => {
     expandedBytes += payload.length;
-    if (events + tables.entries > limits.rows || expandedBytes > limits.bytes) {
+    if (events.count + tables.entries > limits.rows || expandedBytes > limits.bytes) {
       problems.unshift("the profile is too large for a page, which shows only its beginning");
       return false;
     }
     const chunk = decode(chunkFields, payload);
     validate(chunk);
     if (tables.add(chunk) && problems.length === 0) problems.push("a chunk is missing");
-    parts.push(eventsOf(chunk, tables.ids));
-    events += chunk.samples.count + chunk.allocations.count + chunk.gpuRecords.count;
+    // An event seldom takes under two bytes, which bounds what one odd chunk can ask for.
+    events.expect(chunk, Math.ceil(1.1 * chunksLeft), Math.min(bytes.length >> 1, limits.rows));
+    events.add(chunk, tables.ids);
     for (const note of chunk.notes) if (notes.size < MAX_NOTES) notes.add(note);
     for (const pause of chunk.pauses) pauses.push(pause);
     last = chunk;
@@ -68,6 +68,6 @@ export function readProfile(name: string, bytes: Uint8Array, limits = PAGE_LIMIT
     pauses,
     problems,
     ...tables.finish(),
-    ...joinEvents(parts),
+    ...events.finish(),
   };
 }

@@ -1,8 +1,6 @@
 // When each GPU was busy, by the rules of tools/report/gpu_idle.cpp. A device is watched from its
 // first launch to the end of its last operation, but not in pauses.
 import type { Profile } from "../format/profile";
-import { groupRows } from "../util/groups";
-import { Growing } from "../util/growing";
 import { clamp, firstAbove } from "../util/numbers";
 import type { TimeRange } from "./selection";
 
@@ -45,26 +43,31 @@ function unite(start: Float64Array, end: Float64Array): Intervals {
 export function deviceWork({ gpuRecords, gpuStreams, gpuDevices, threads }: Profile): DeviceWork[] {
   const { time, weight, launch, stream, thread } = gpuRecords;
   const deviceOf = Uint32Array.from(gpuStreams, ({ device }) => device);
-  const all = new Uint32Array(time.length);
-  const devices = new Uint32Array(time.length);
-  for (let row = 0; row < all.length; row++) {
-    all[row] = row;
-    devices[row] = deviceOf[stream[row]];
+  const sizes = new Uint32Array(gpuDevices.length);
+  for (let row = 0; row < time.length; row++) sizes[deviceOf[stream[row]]]++;
+  const devices = Array.from(sizes, (size, device) => ({
+    device,
+    start: new Float64Array(size),
+    end: new Float64Array(size),
+    filled: 0,
+    launchers: new Uint8Array(size > 0 ? threads.length : 0),
+    firstLaunch: Infinity,
+  }));
+  for (let row = 0; row < time.length; row++) {
+    const work = devices[deviceOf[stream[row]]];
+    work.start[work.filled] = time[row];
+    work.end[work.filled++] = time[row] + weight[row];
+    work.launchers[thread[row]] = 1;
+    work.firstLaunch = Math.min(work.firstLaunch, launch[row], time[row]);
   }
-  return groupRows(all, devices, gpuDevices.length).map(([device, rows]) => {
-    const start = new Float64Array(rows.length);
-    const end = new Float64Array(rows.length);
-    const launchers = new Uint8Array(threads.length);
-    let firstLaunch = Infinity;
-    for (let index = 0; index < rows.length; index++) {
-      const row = rows[index];
-      start[index] = time[row];
-      end[index] = time[row] + weight[row];
-      launchers[thread[row]] = 1;
-      firstLaunch = Math.min(firstLaunch, launch[row], time[row]);
-    }
-    return { device, firstLaunch, busy: unite(start, end), launchers };
-  });
+  return devices
+    .filter(({ filled }) => filled > 0)
+    .map(({ device, firstLaunch, start, end, launchers }) => ({
+      device,
+      firstLaunch,
+      busy: unite(start, end),
+      launchers,
+    }));
 }
 
 /** Of a selection, only the range counts: a device is not idle because another thread uses it. */
@@ -79,14 +82,16 @@ export function deviceUse(
     Float64Array.from(paused, ({ endNs }) => endNs),
   );
   return devices.map((work) => {
-    const starts = new Growing<Float64Array>(Float64Array);
-    const ends = new Growing<Float64Array>(Float64Array);
+    // A gap comes before each busy interval, and a pause may split one in two.
+    const starts = new Float64Array(work.busy.start.length + pauses.start.length);
+    const ends = new Float64Array(starts.length);
+    let gaps = 0;
     let busy = 0;
     let idle = 0;
     const addGap = (start: number, end: number): void => {
       if (end <= start) return;
-      starts.push(start);
-      ends.push(end);
+      starts[gaps] = start;
+      ends[gaps++] = end;
       idle += end - start;
     };
     let since = clamp(work.firstLaunch, from, to);
@@ -104,6 +109,11 @@ export function deviceUse(
       since = clamp(work.busy.end[index], from, to);
       busy += since - start;
     }
-    return { work, busy, idle, gaps: { start: starts.view(), end: ends.view() } };
+    return {
+      work,
+      busy,
+      idle,
+      gaps: { start: starts.subarray(0, gaps), end: ends.subarray(0, gaps) },
+    };
   });
 }

@@ -131,14 +131,14 @@ export function activityOverTime(
   columns: number,
 ): Float32Array {
   const { profile } = recording;
-  const { time, weight } = profile[source];
+  const { time, weight, thread, label } = profile[source];
   const siteOf = source === "samples" ? recording.sampleSite : recording.gpuSite;
   const lead = source === "samples" ? 1 : 0;
   const scale = columns / recording.endNs;
   const shares = new Float32Array(columns * KIND_COUNT);
-  const rows = new Filter(profile, origin).rowsOf(profile[source]);
-  for (let index = 0; index < rows.length; index++) {
-    const row = rows[index];
+  const filter = new Filter(profile, origin);
+  for (let row = 0; row < time.length; row++) {
+    if (!filter.admits(thread[row], label[row])) continue;
     const kind = recording.sites.kind[siteOf[row]];
     const start = (time[row] - lead * weight[row]) * scale;
     const end = Math.min(columns, start + weight[row] * scale);

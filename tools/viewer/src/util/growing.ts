@@ -13,12 +13,16 @@ export class Growing<Values extends NumberArray> {
   extend(count: number): number {
     const first = this.length;
     this.length += count;
-    if (this.length > this.values.length) {
-      const larger = new this.Kind(Math.max(this.length, 2 * this.values.length));
-      larger.set(this.values);
-      this.values = larger;
-    }
+    if (this.length > this.values.length)
+      this.reserve(Math.max(this.length, 2 * this.values.length));
     return first;
+  }
+
+  reserve(capacity: number): void {
+    if (capacity <= this.values.length) return;
+    const larger = new this.Kind(capacity);
+    larger.set(this.values);
+    this.values = larger;
   }
 
   push(value: number): number {
