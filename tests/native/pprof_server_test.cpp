@@ -188,7 +188,9 @@ TEST_F(Listen, GoToolPprofScrapesAScript) {
 #ifdef FAKE_CUDA
 TEST_F(Listen, TheGpuRouteChargesKernelsToTheirLaunchers) {
   // Requests are read in order, so once the second is answered the first's window is open.
-  Outcome outcome = run("fake='" FAKE_CUDA "' program='" CUDA_PROGRAM "'" R"sh(
+  Outcome outcome = run("fake='" FAKE_CUDA "' program='" CUDA_PROGRAM
+                        "'"
+                        R"sh(
     mkfifo go
     LD_LIBRARY_PATH=$(dirname "$fake") COFACTOR_CUPTI=$fake \
       cofactor record --listen 0 -- sh -c 'read line <go; "$0"' "$program" 2>log &
