@@ -57,13 +57,13 @@ class GpuReport {
         profile_(subject.profile),
         limits_(limits),
         devices_(device_use(profile_, subject.filter)),
+        launchers_(launching_symbols(subject)),
         by_operation_(profile_.gpu_operations.size()),
         by_launcher_(subject.symbols.size()),
         by_capturer_(subject.symbols.size()),
         by_label_(profile_.labels.size()) {
     // A word that launches little may be what the reader is counting, so only max_rows hides it.
     limits_.threshold_percent = 0;
-    const std::vector<SymbolId> launchers = launching_symbols(subject);
     for (const proto::GpuRecord& record : profile_.gpu_records) {
       const auto part = subject.filter.part_of(record);
       if (!part) continue;
@@ -71,9 +71,9 @@ class GpuReport {
                                    interval_of(record).length());
       all_ += work;
       by_operation_[record.operation] += work;
-      by_launcher_[launchers[record.stack]] += work;
+      by_launcher_[launchers_[record.stack]] += work;
       if (record.label != 0) by_label_[record.label] += work;
-      if (record.capture_stack != 0) by_capturer_[launchers[record.capture_stack]] += work;
+      if (record.capture_stack != 0) by_capturer_[launchers_[record.capture_stack]] += work;
     }
     for (const DeviceUse& use : devices_) {
       busy_ns_ += use.busy_ns;
@@ -207,13 +207,12 @@ class GpuReport {
                 std::string("CPU time waiting for the GPU, by ").append(subject_.symbols.noun()),
                 {{"time_ns", "time", Format::kTime}, {"percent", "%", Format::kPercent}}};
     add_symbol_columns(table, subject_.symbols.noun());
-    const std::vector<SymbolId> words = launching_symbols(subject_);
     std::vector<std::int64_t> time(subject_.symbols.size());
     std::int64_t whole = 0;
     for (const proto::Sample& sample : profile_.samples) {
       if (sample.state != proto::State::kWaitingForGpu) continue;
       const std::int64_t part = subject_.filter.part_of(sample).value_or(Interval{}).length();
-      time[words[sample.stack]] += part;
+      time[launchers_[sample.stack]] += part;
       whole += part;
     }
     const auto value = [&](std::size_t id) { return time[id] == 0 ? -1 : time[id]; };
@@ -269,6 +268,7 @@ class GpuReport {
   const proto::Profile& profile_;
   RowLimits limits_;
   std::vector<DeviceUse> devices_;
+  std::vector<SymbolId> launchers_;  // By stack.
   std::int64_t busy_ns_ = 0;
   std::int64_t idle_ns_ = 0;
   GpuWork all_;

@@ -41,8 +41,12 @@ class Tally {
   }
 
   // With many stacks, nearly every event would otherwise wait for memory.
-  void prefetch(proto::StackId stack) const {
-    if (!by_stack_.empty()) __builtin_prefetch(&by_stack_[stack], 1);
+  // GCC drops a call that only prefetches, unless it is inlined first.
+  [[gnu::always_inline]] void prefetch_after(const std::vector<proto::Sample>& samples,
+                                             std::size_t index) const {
+    constexpr std::size_t kAhead = 16;
+    if (by_stack_.empty() || index + kAhead >= samples.size()) return;
+    __builtin_prefetch(&by_stack_[samples[index + kAhead].stack], 1);
   }
 
   std::vector<Weight> weights() const {
@@ -91,10 +95,9 @@ Amount sampled(std::int64_t value, std::uint64_t step) {
 
 void tally_samples(const Subject& subject, Metric metric, Tally& tally) {
   const std::uint64_t period = subject.profile.info.period_ns();
-  constexpr std::size_t kAhead = 16;
   const std::vector<proto::Sample>& samples = subject.profile.samples;
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    if (i + kAhead < samples.size()) tally.prefetch(samples[i + kAhead].stack);
+    tally.prefetch_after(samples, i);
     const proto::Sample& sample = samples[i];
     if (!counts_towards(metric, subject.profile, sample)) continue;
     const auto part = subject.filter.part_of(sample);
@@ -145,6 +148,7 @@ std::vector<Weight> weigh(const Subject& subject, const IdleBlame& blame, Detail
   const proto::Profile& profile = subject.profile;
   Tally tally(profile, detail);
   for (std::size_t i = 0; i < profile.samples.size(); ++i) {
+    tally.prefetch_after(profile.samples, i);
     const proto::Sample& sample = profile.samples[i];
     const auto share = static_cast<std::int64_t>(blame.by_sample[i]);
     if (share == 0 || !subject.filter.admits(sample.thread, sample.label)) continue;
