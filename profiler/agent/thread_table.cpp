@@ -124,7 +124,8 @@ void ThreadTable::start_clocks(SampledThread& thread, Since since) {
     return static_cast<int64_t>(static_cast<double>(run.period_ns) *
                                 (low + (high - low) * next_dither()));
   };
-  thread.period_ns = share(0.988, 0.994);
+  // Longer, not shorter: on a busy machine the task clock lags, which would cancel the difference.
+  thread.period_ns = share(1.010, 1.016);
   // A thread that may live less than a period gets its first sample early.
   thread.first_period = since == Since::kBirth || run.options.all_threads_own;
   const int64_t first_ns =

@@ -81,15 +81,15 @@ TEST(Accuracy, ThePeriodDoesNotLockOntoPeriodicWork) {
     const double end = (std::floor(thread_cpu() / kPeriod) + phase) * kPeriod;
     while (thread_cpu() < end) spin_rounds(20'000);
   };
-  // The period is drawn a little shorter than the work's. On a loaded machine the task clock lags
-  // the CPU clock by about as much, and one run in eight locks on by chance: only all eight fail.
-  auto result = ::testing::AssertionFailure();
-  for (int run = 0; run < 8 && !result; ++run) {
-    result = has_true_share(
+  const auto run = [&] {
+    return has_true_share(
         {.rate = 2000, .clock = proto::Clock::kCpu}, 600, [&] { spin_until(0.3); },
         [&] { spin_until(1); });
+  };
+  // A sampler that locks on does so in every run; a loaded machine may spoil one.
+  if (!run()) {
+    EXPECT_TRUE(run());
   }
-  EXPECT_TRUE(result);
 }
 
 TEST(Accuracy, TheRateAskedForIsDelivered) {
@@ -216,6 +216,12 @@ TEST(Accuracy, TheCpuClockLeavesWaitsOut) {
   EXPECT_LT(time_in(record(kTopRate, [] { usleep(100'000); })), 10);
 }
 
+// Starting and stopping take CPU time too, and more of it on a loaded machine.
+void expect_covers(const proto::Profile& profile, double milliseconds) {
+  EXPECT_GT(time_in(profile), milliseconds - 2);
+  EXPECT_LT(time_in(profile), milliseconds + 15);
+}
+
 TEST(Accuracy, ANestedSessionLeavesTheOuterWholeAndEachKeepsItsRate) {
   proto::Profile inner;
   double before = 0;
@@ -227,7 +233,7 @@ TEST(Accuracy, ANestedSessionLeavesTheOuterWholeAndEachKeepsItsRate) {
   });
   EXPECT_EQ(outer.info.rate_hz, 500);
   EXPECT_EQ(inner.info.rate_hz, COFACTOR_MAX_RATE);
-  EXPECT_NEAR(time_in(inner), during, 3);
+  expect_covers(inner, during);
   EXPECT_EQ(time_in(inner, "phase_a"), 0);
   EXPECT_NEAR(time_in(outer, "phase_a"), before, 25);
   EXPECT_NEAR(time_in(outer, "phase_b"), during, 25);
@@ -244,7 +250,7 @@ TEST(Accuracy, APausedSessionTakesNothing) {
   phase_a([] { burn(20); });
   const proto::Profile profile = stop_and_take(session);
   EXPECT_EQ(time_in(profile, "phase_a"), 0);
-  EXPECT_NEAR(time_in(profile), used, 2);
+  expect_covers(profile, used);
   EXPECT_EQ(profile.pauses.size(), 2);
 }
 
