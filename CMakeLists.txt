@@ -20,9 +20,7 @@ include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
 
 foreach(folder proto profiler gpu vm tools)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    cofactor_add_folder(${folder})
-  endif()
+  cofactor_add_folder(${folder})
 endforeach()
 
 include(cmake/SharedProfiler.cmake)

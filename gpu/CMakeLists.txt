@@ -31,6 +31,4 @@ cofactor_library(cofactor_gpu LAYER gpu
   SOURCES ${CMAKE_CURRENT_BINARY_DIR}/kernel_headers.cpp
   LINK cofactor_gpu_driver deps::zlib ${COFACTOR_LIB_sqlite3} m Threads::Threads)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tracer/CMakeLists.txt)
-  add_subdirectory(tracer)
-endif()
+add_subdirectory(tracer)

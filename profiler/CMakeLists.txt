@@ -21,6 +21,4 @@ target_compile_definitions(cofactor_profiler PRIVATE COFACTOR_PROFILER_VERSION="
 target_link_libraries(cofactor_profiler PRIVATE deps::dw deps::elf deps::zlib deps::zstd deps::lzma
                       deps::bz2 ${CMAKE_DL_LIBS})
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/inject/CMakeLists.txt)
-  add_subdirectory(inject)
-endif()
+add_subdirectory(inject)

@@ -8,24 +8,16 @@ target_link_libraries(cofactor-synthesize PRIVATE cofactor_synthetic)
 set_target_properties(cofactor_synthetic cofactor-synthesize PROPERTIES EXCLUDE_FROM_ALL ON)
 
 foreach(folder viewer serve native record)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(cofactor ${cli_sources})
-target_link_libraries(cofactor PRIVATE cofactor_reports cofactor_viewer cofactor_native deps::fmt)
+target_link_libraries(cofactor PRIVATE cofactor_reports cofactor_viewer cofactor_native deps::fmt
+                      cofactor_vm cofactor_record)
 target_compile_definitions(cofactor PRIVATE COFACTOR_VERSION="${PROJECT_VERSION}")
 set_target_properties(cofactor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       UNITY_BUILD ${COFACTOR_UNITY} UNITY_BUILD_BATCH_SIZE 16)
-foreach(part vm record)
-  if(TARGET cofactor_${part})
-    string(TOUPPER ${part} macro)
-    target_link_libraries(cofactor PRIVATE cofactor_${part})
-    target_compile_definitions(cofactor PRIVATE COFACTOR_HAS_${macro})
-  endif()
-endforeach()
 
 file(GLOB benchmarks CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/bench/*/CMakeLists.txt)
 foreach(benchmark ${benchmarks})

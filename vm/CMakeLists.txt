@@ -51,9 +51,7 @@ add_library(cofactor_vm INTERFACE)
 target_link_libraries(cofactor_vm INTERFACE cofactor_language)
 cofactor_expose_to_factor(cofactor_vm cofactor_gpu)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/profiling/CMakeLists.txt)
-  add_subdirectory(profiling)
-endif()
+add_subdirectory(profiling)
 
 add_executable(cofactor-language EXCLUDE_FROM_ALL standalone/main.cpp)
 target_link_libraries(cofactor-language PRIVATE cofactor_language)

@@ -36,6 +36,7 @@ static uint32_t frame_of(lua_State* state, lua_Debug* call) {
   lua_getinfo(state, "Snl", call);
   char unnamed[LUA_IDSIZE + 32];
   snprintf(unnamed, sizeof unnamed, "<%s:%d>", call->short_src, call->linedefined);
+  if (*call->what == 'C') snprintf(unnamed, sizeof unnamed, "<C function>");
   cofactor_frame frame = {.kind = COFACTOR_FRAME_SCRIPT, .module = "lua"};
   frame.name = call->name != NULL ? call->name : *call->what == 'm' ? "main chunk" : unnamed;
   if (*call->source == '@') {

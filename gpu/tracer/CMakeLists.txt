@@ -32,12 +32,10 @@ else()
   target_sources(cofactor_gpu_tracer_agent PRIVATE cupti/absent.cpp)
 endif()
 
-if(TARGET cofactor_inject)
-  cofactor_library(cofactor_gpu_injection LAYER gpu GLOB injection/*.cpp
-                   LINK cofactor_gpu_tracer_agent cofactor_agent)
-  set_target_properties(cofactor_gpu_injection PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_link_libraries(cofactor_inject PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,cofactor_gpu_injection>)
-endif()
+cofactor_library(cofactor_gpu_injection LAYER gpu GLOB injection/*.cpp
+                 LINK cofactor_gpu_tracer_agent cofactor_agent)
+set_target_properties(cofactor_gpu_injection PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(cofactor_inject PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,cofactor_gpu_injection>)
 
 add_library(cofactor_cuda_hook SHARED hook/entry_points.c)
 set_target_properties(cofactor_cuda_hook PROPERTIES OUTPUT_NAME cofactor-cuda-hook)

@@ -1,7 +1,3 @@
-if(NOT TARGET cofactor)
-  return()
-endif()
-
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_library(ffi_fixture SHARED system/ffi_fixture.c)

@@ -1,7 +1,3 @@
-if(NOT TARGET cofactor)
-  return()
-endif()
-
 # The benchmark's programs are the largest that the compiler is tested on.
 file(GLOB programs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/bench/speed/programs/*.factor)
 foreach(program IN LISTS programs)

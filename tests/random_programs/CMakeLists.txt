@@ -1,7 +1,3 @@
-if(NOT TARGET cofactor)
-  return()
-endif()
-
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(driver Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/random_programs_test.py)

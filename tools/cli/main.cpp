@@ -6,22 +6,10 @@
 
 #include "tools/cli/command.hpp"
 #include "tools/cli/terminal.hpp"
-#ifdef COFACTOR_HAS_VM
 #include "vm/command_line.hpp"
-#endif
 
 namespace cofactor::tools {
 namespace {
-
-int run_factor(std::vector<std::string> arguments) {
-#ifdef COFACTOR_HAS_VM
-  return vm::run_command_line(std::move(arguments));
-#else
-  static_cast<void>(arguments);
-  print_message("this build has no VM");
-  return kExitFailure;
-#endif
-}
 
 int print_overview() {
   std::puts(
@@ -49,7 +37,7 @@ bool is_bare_word(const std::string& argument) {
 }
 
 int dispatch(std::vector<std::string> arguments) {
-  if (arguments.empty()) return run_factor({});
+  if (arguments.empty()) return vm::run_command_line({});
   if (arguments[0] == "help" && arguments.size() > 1) arguments = {arguments[1], "--help"};
   const std::string first = arguments[0];
   if (first == "--help" || first == "-h" || first == "help") return print_overview();
@@ -61,12 +49,12 @@ int dispatch(std::vector<std::string> arguments) {
     print_message(first + " is a profile; open it with 'cofactor report' or 'cofactor view'");
     return kExitUsage;
   }
-  if (!is_bare_word(first) || first == "test") return run_factor(std::move(arguments));
+  if (!is_bare_word(first) || first == "test") return vm::run_command_line(std::move(arguments));
   for (const Command& command : all_commands()) {
     if (command.name == first)
       return run_command(command, {arguments.begin() + 1, arguments.end()});
   }
-  if (access(first.c_str(), F_OK) == 0) return run_factor(std::move(arguments));
+  if (access(first.c_str(), F_OK) == 0) return vm::run_command_line(std::move(arguments));
   print_message("'" + first + "' is neither a command nor a file; try 'cofactor --help'");
   return kExitUsage;
 }

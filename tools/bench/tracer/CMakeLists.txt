@@ -13,10 +13,8 @@ add_executable(launches launches.cpp)
 target_link_libraries(launches PRIVATE launcher cofactor_gpu_tracer)
 set_target_properties(launches PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
-if(TARGET cofactor)
-  add_custom_target(bench_tracer USES_TERMINAL VERBATIM
-    COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/compare.py
-            $<TARGET_FILE:cofactor> $<TARGET_FILE:launches> $<TARGET_FILE:launcher>
-    COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/resnet.py $<TARGET_FILE:cofactor>
-    DEPENDS cofactor launches)
-endif()
+add_custom_target(bench_tracer USES_TERMINAL VERBATIM
+  COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/compare.py
+          $<TARGET_FILE:cofactor> $<TARGET_FILE:launches> $<TARGET_FILE:launcher>
+  COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/resnet.py $<TARGET_FILE:cofactor>
+  DEPENDS cofactor launches)
