@@ -36,9 +36,6 @@ Value make_string(std::u32string_view characters);
 void widen_string(Value string);
 void set_character(Value string, size_t index, uint32_t character);
 
-// Of an array, a string or a byte array, padded with f or 0.
-Value resized_copy(Value source, size_t length);
-
 std::string to_utf8(Value string);
 void append_utf8(std::string& text, uint32_t character);
 // Reads one character and advances. Gives -1, having passed the bad bytes, if it is invalid.

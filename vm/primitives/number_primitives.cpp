@@ -188,12 +188,6 @@ constexpr Primitive kNumberPrimitives[] = {
 
 }  // namespace
 
-int64_t to_fixnum(Value value) {
-  if (value.is(kBignum)) value = make_integer(IntegerView(value).get());
-  if (!value.is_fixnum()) fail_type("a fixnum", value);
-  return value.as_fixnum();
-}
-
 std::span<const Primitive> number_primitives() { return kNumberPrimitives; }
 
 }  // namespace cofactor::vm

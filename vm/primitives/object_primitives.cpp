@@ -3,6 +3,7 @@
 #include "vm/objects/classes.hpp"
 #include "vm/objects/numbers.hpp"
 #include "vm/objects/tuples.hpp"
+#include "vm/primitives/sequence_primitives.hpp"
 #include "vm/primitives/table.hpp"
 #include "vm/runtime/data_stack.hpp"
 #include "vm/runtime/entry.hpp"

@@ -1,4 +1,6 @@
 // Arrays, strings, byte arrays and quotations, as blocks of memory.
+#include "vm/primitives/sequence_primitives.hpp"
+
 #include <algorithm>
 #include <cstring>
 
