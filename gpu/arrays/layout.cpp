@@ -1,5 +1,6 @@
 #include "gpu/arrays/layout.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "gpu/driver/error.hpp"

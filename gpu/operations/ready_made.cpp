@@ -1,5 +1,6 @@
 #include "gpu/operations/ready_made.hpp"
 
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 

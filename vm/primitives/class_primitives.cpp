@@ -1,4 +1,6 @@
 // Classes and generic words.
+#include <algorithm>
+
 #include "vm/jit/assumptions.hpp"
 #include "vm/objects/classes.hpp"
 #include "vm/objects/generics.hpp"

@@ -1,5 +1,6 @@
 #include "vm/runtime/entry.hpp"
 
+#include <algorithm>
 #include <new>
 #include <optional>
 #include <utility>
