@@ -8,7 +8,6 @@
 #include <cstring>
 #include <mutex>
 #include <string_view>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -60,7 +59,10 @@ int copy(const char* function, Kind kind, void* to, const void* from, size_t byt
 
 int wait(const char* function) {
   return traced(function, [](uint32_t) {
-    while (gpu_is_busy()) std::this_thread::yield();
+    // A yield would give a busy machine the whole wait, and leave no CPU time to sample.
+    while (gpu_is_busy()) {
+      for (int i = 0; i < 1000; ++i) __builtin_ia32_pause();
+    }
   });
 }
 
