@@ -34,10 +34,14 @@ size_t entries_in(const char* folder) {
 size_t timer_count() { return count_of(contents_of_file("/proc/self/timers"), "ID:"); }
 size_t perf_event_count() { return count_of(contents_of_file("/proc/self/maps"), "perf_event"); }
 
+// Once is enough: the watcher opens files for a moment, so a count of them can rise again.
 template <typename Condition>
 bool soon(Condition condition) {
-  for (int tries = 0; tries < 2000 && !condition(); ++tries) usleep(5000);
-  return condition();
+  for (int tries = 0; tries < 2000; ++tries) {
+    if (condition()) return true;
+    usleep(5000);
+  }
+  return false;
 }
 
 [[gnu::noinline]] void throw_from_depth(int depth) {
