@@ -2,8 +2,8 @@
 
 #include <fstream>
 
+#include "proto/brief_name.hpp"
 #include "tests/reports/sketch.hpp"
-#include "tools/report/brief_name.hpp"
 
 namespace cofactor::tools {
 namespace {
@@ -85,8 +85,8 @@ TEST(Report, ShortensCppNames) {
   int rows = 0;
   for (std::string name, function, kernel; std::getline(table, name, '\t'); ++rows) {
     std::getline(std::getline(table, function, '\t'), kernel);
-    EXPECT_EQ(brief_name(name, false), function);
-    EXPECT_EQ(brief_name(name, true), kernel);
+    EXPECT_EQ(proto::brief_name(name, false), function);
+    EXPECT_EQ(proto::brief_name(name, true), kernel);
   }
   EXPECT_GT(rows, 10);
 }

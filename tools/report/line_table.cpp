@@ -2,7 +2,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "tools/report/brief_name.hpp"
+#include "proto/brief_name.hpp"
 #include "tools/report/sections.hpp"
 
 namespace cofactor::tools {
@@ -20,7 +20,7 @@ bool answers_to(const Symbol& symbol, std::string_view word) {
   // A C++ function may be named as the tables show it.
   return word == symbol.name ||
          word == std::string(symbol.module) + ":" + std::string(symbol.name) ||
-         (symbol.kind == SymbolKind::kNative && word == brief_name(symbol.name, false));
+         (symbol.kind == SymbolKind::kNative && word == proto::brief_name(symbol.name, false));
 }
 
 std::vector<SymbolId> find_words(const Symbols& symbols, const std::string& word) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "tools/report/brief_name.hpp"
+#include "proto/brief_name.hpp"
 #include "tools/report/text.hpp"
 
 namespace cofactor::tools {
@@ -60,7 +60,7 @@ SymbolId Symbols::intern(Symbol symbol) {
   if (symbol.kind == SymbolKind::kWord) ++words_named_[symbol.name];
   const bool on_gpu = symbol.kind == SymbolKind::kGpu;
   const bool shortened = !whole_names_ && (on_gpu || symbol.kind == SymbolKind::kNative);
-  symbol.brief = shortened ? brief_name(symbol.name, on_gpu) : std::string(symbol.name);
+  symbol.brief = shortened ? proto::brief_name(symbol.name, on_gpu) : std::string(symbol.name);
   symbols_.push_back(std::move(symbol));
   return entry->second;
 }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "proto/brief_name.hpp"
 #include "vm/objects/sequences.hpp"
 #include "vm/objects/word.hpp"
 #include "vm/profiling/green_threads.hpp"
@@ -17,8 +18,10 @@ namespace {
 // A C function or a mark is a word in no vocabulary, the same one in every profile.
 Word* stand_in_word(const cofactor_frame& frame) {
   static auto* words = new std::map<std::pair<std::string, std::string>, Word*>;
-  Word*& word = (*words)[{frame.name, frame.module}];
-  if (word == nullptr) word = make_word(frame.name);
+  const std::string name =
+      frame.kind == COFACTOR_FRAME_NATIVE ? proto::brief_name(frame.name, false) : frame.name;
+  Word*& word = (*words)[{name, frame.module}];
+  if (word == nullptr) word = make_word(name);
   return word;
 }
 

@@ -105,3 +105,9 @@ IN: profiler.sampling.tests
 { t } [ get-samples array? ] unit-test
 
 [ "/no/such/folder/out.cprof" save-profile ] must-fail
+
+! C++ functions are named without their parameters.
+{ t } [
+    1000 set-profiling 100 [ gc ] times 0 set-profiling
+    "cofactor::vm::compact_old_space" get-samples names-in member?
+] unit-test

@@ -1,9 +1,9 @@
-#include "tools/report/brief_name.hpp"
+#include "proto/brief_name.hpp"
 
 #include <algorithm>
 #include <cctype>
 
-namespace cofactor::tools {
+namespace cofactor::proto {
 namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
@@ -84,4 +84,4 @@ std::string brief_name(std::string_view name, bool keep_templates) {
   return brief.empty() ? std::string(name) : brief;
 }
 
-}  // namespace cofactor::tools
+}  // namespace cofactor::proto
