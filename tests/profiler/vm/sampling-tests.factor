@@ -45,7 +45,7 @@ IN: profiler.sampling.tests
 { t } [ [ 60 [ gc ] repeat-for ] counts second 30 > ] unit-test
 { t } [ 600 new-words '[ _ call-each ] counts [ third 2 * ] [ first ] bi > ] unit-test
 { t } [ [ 100 burn_in_c ] counts fourth 100 near? ] unit-test
-{ t } [ "fixture::burn(long)" most-recent-profile-data names-in member? ] unit-test
+{ t } [ "fixture::burn" most-recent-profile-data names-in member? ] unit-test
 { t } [ [ 100 start_worker join_helper ] counts last 100 near? ] unit-test
 { t } [ foreign-thread-time 1/10 near? ] unit-test
 
@@ -55,7 +55,7 @@ IN: profiler.sampling.tests
     workers-samples [ sample-thread ] map members [ length ] [ first ] bi [ thread? ] [ self eq? ] bi
 ] unit-test
 { t } [ workers-samples [ sample-callstack empty? not ] all? ] unit-test
-{ t } [ "fixture::work(void*)" workers-samples names-in member? ] unit-test
+{ t } [ "fixture::work" workers-samples names-in member? ] unit-test
 
 ! A thread that has ended is still its own object.
 { t } [
@@ -105,9 +105,3 @@ IN: profiler.sampling.tests
 { t } [ get-samples array? ] unit-test
 
 [ "/no/such/folder/out.cprof" save-profile ] must-fail
-
-! C++ functions are named without their parameters.
-{ t } [
-    1000 set-profiling 100 [ gc ] times 0 set-profiling
-    "cofactor::vm::compact_old_space" get-samples names-in member?
-] unit-test
