@@ -49,10 +49,8 @@ class Hub {
     const std::lock_guard lock(mutex_);
     try {
       if (members_.empty()) open();
-      agent::settle();
-      collector_->add_recording(recording);
       members_.push_back({&recording, recording.options().paused});
-      adjust_agent();
+      change_recordings([&] { collector_->add_recording(recording); });
     } catch (const std::exception& error) {
       if (collector_) collector_->with_recordings([&](auto) { recording.discard_if_unwritten(); });
       leave(recording);
@@ -70,11 +68,8 @@ class Hub {
     const auto member = std::ranges::find(members_, &recording, &Member::recording);
     if (member == members_.end() || member->paused == paused) return;
     member->paused = paused;
-    // The agent's last samples must fall inside the recording, and so must its first.
-    agent::settle();
-    if (paused) adjust_agent();
-    collector_->with_recordings([&](auto) { recording.set_paused(paused); });
-    if (!paused) adjust_agent();
+    change_recordings(
+        [&] { collector_->with_recordings([&](auto) { recording.set_paused(paused); }); });
   }
 
   void flush(Recording& recording) {
@@ -101,6 +96,15 @@ class Hub {
     if (channel_ == nullptr) fail_to_start(errno);
     collector_.emplace();
     process_ = &collector_->add_process(*channel_, getpid());
+  }
+
+  // An agent that stops charges its last moments to stacks from before the change, so they must
+  // come before it. One that was not running starts after it, so that no sample is missed.
+  void change_recordings(const std::function<void()>& change) {
+    agent::settle();
+    if (running_.rate != 0) adjust_agent();
+    change();
+    adjust_agent();
   }
 
   void leave(Recording& recording) {
