@@ -249,7 +249,9 @@ TEST(Native, ASmallCalleeIsNotChargedForItsCaller) {
 
 TEST(Native, AVeryDeepStackKeepsBothEndsAndLetsTheProgramRun) {
   const proto::Profile profile = record(kTopRate, [] { descend(100'000); });
-  const auto deepest = std::ranges::max_element(profile.samples, {}, &proto::Sample::stack);
+  const auto deepest = std::ranges::max_element(profile.samples, {}, [&](const auto& sample) {
+    return names_in(profile, sample.stack).size();
+  });
   const std::vector<std::string> names = names_in(profile, deepest->stack);
   EXPECT_EQ(names.front(), "_start");
   EXPECT_EQ(std::ranges::count(names, "[cut]"), 1);
