@@ -4,6 +4,7 @@
 #include "vm/jit/intrinsics.hpp"
 #include "vm/jit/routines.hpp"
 #include "vm/jit/versions.hpp"
+#include "vm/objects/sequences.hpp"
 #include "vm/objects/vocabulary.hpp"
 
 namespace cofactor::vm {
@@ -70,8 +71,7 @@ bool compile_closure(Builder& builder, Word* word) {
   for (NodeId callable : std::span(fields).last(kType == kCurried ? 1 : 2)) {
     TypeId type = builder.learn_type(callable, UINT8_MAX + 1);
     if (builder.finished) return true;
-    if (type != kQuotation && type != kCurried && type != kComposed)
-      return compile_misuse(builder, word);
+    if (!is_callable_type(type)) return compile_misuse(builder, word);
   }
   for (NodeId field : fields) {
     if (virtual_size(builder.context, field) > kLargestClosure) builder.materialize(field);

@@ -77,6 +77,14 @@ bool has_child_frame(Frame* parent, uint32_t resume, Body* body, Word* word) {
   return frame_table().children.contains({parent, body, word, resume});
 }
 
+bool step_to_next_operation(Frame*& frame, uint32_t& index) {
+  for (++index; index >= frame->body->size(); frame = frame->parent) {
+    if (frame->parent == nullptr) return false;
+    index = frame->resume;
+  }
+  return true;
+}
+
 void forget_root_frames() { frame_table().roots.clear(); }
 
 }  // namespace cofactor::vm

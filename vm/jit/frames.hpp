@@ -38,6 +38,9 @@ Frame* root_frame(Body* body, const Unit& unit);
 Frame* child_frame(Frame* parent, uint32_t resume, Body* body, Word* word);
 bool has_child_frame(Frame* parent, uint32_t resume, Body* body, Word* word);
 
+// Moves to the next operation, through the ends of inlined bodies. False if the unit ends first.
+bool step_to_next_operation(Frame*& frame, uint32_t& index);
+
 // Later code starts from new roots.
 void forget_root_frames();
 

@@ -249,11 +249,7 @@ Join& mark_join(Frame* frame, uint32_t index) {
 }
 
 void mark_join_after(Frame* frame, uint32_t index) {
-  for (++index; index >= frame->body->size(); frame = frame->parent) {
-    if (frame->parent == nullptr) return;
-    index = frame->resume;
-  }
-  mark_join(frame, index);
+  if (step_to_next_operation(frame, index)) mark_join(frame, index);
 }
 
 void arrive_at_join(Builder& builder, Join& join) {

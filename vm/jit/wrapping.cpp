@@ -7,23 +7,20 @@
 namespace cofactor::vm {
 namespace {
 
-// The operations that will run next, through the ends of inlined bodies.
+// The operations that will run next.
 class Lookahead {
  public:
   explicit Lookahead(const Context& context) : frame_(context.frame), index_(context.index) {}
 
   const Operation* next() {
-    for (++index_; index_ >= frame_->body->size(); frame_ = frame_->parent) {
-      if (frame_->parent == nullptr) return nullptr;
-      index_ = frame_->resume;
-    }
+    if (!step_to_next_operation(frame_, index_)) return nullptr;
     const Operation& operation = frame_->body->operations[index_];
     if (operation.is_call) operation.word()->assumed = true;
     return &operation;
   }
 
  private:
-  const Frame* frame_;
+  Frame* frame_;
   uint32_t index_;
 };
 

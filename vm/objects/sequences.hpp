@@ -57,9 +57,10 @@ inline std::span<Value> quotation_elements(Value quotation) {
   return elements_of(quotation.as<Quotation>()->array);
 }
 
-inline bool is_callable(Value value) {
-  return value.is(kQuotation) || value.is(kCurried) || value.is(kComposed);
+constexpr bool is_callable_type(TypeId type) {
+  return type == kQuotation || type == kCurried || type == kComposed;
 }
+inline bool is_callable(Value value) { return is_callable_type(value.type()); }
 // The elements of an array, a vector, f or any callable. Anything else is an error.
 std::vector<Value> sequence_elements(Value sequence);
 Value to_quotation(Value callable);
