@@ -10,22 +10,17 @@
 #include <tuple>
 #include <utility>
 
-#include "gpu/driver/faults.hpp"
-#include "gpu/tracer/agent/buffer_pool.hpp"
 #include "gpu/tracer/agent/call_recorder.hpp"
 #include "gpu/tracer/agent/clock.hpp"
 #include "gpu/tracer/agent/ledger.hpp"
+#include "gpu/tracer/cupti/activity.hpp"
+#include "gpu/tracer/cupti/callbacks.hpp"
 #include "gpu/tracer/cupti/guest.hpp"
 #include "gpu/tracer/cupti/interception.hpp"
 #include "gpu/tracer/cupti/kernel_sampler.hpp"
-#include "gpu/tracer/cupti/records.hpp"
-#include "gpu/tracer/cupti/subscription.hpp"
 
 namespace cofactor::gpu::tracer {
 namespace {
-
-constexpr std::array kActivityKinds = {cupti::kKernel, cupti::kCopy, cupti::kPeerCopy,
-                                       cupti::kMemset};
 
 class Attachment final : public Borrower {
  public:
@@ -43,45 +38,28 @@ class Attachment final : public Borrower {
   [[nodiscard]] bool holds_cupti() const override { return state_ == State::kTracing; }
   void give_way(bool may_flush) override;
   void take_back_if_free() override;
-  bool claim_event(cupti::Domain domain, cupti::CallbackId id, const void* event) override;
-  bool claim_buffer(uint8_t* buffer, size_t used) override;
+  bool claim_event(cupti::Domain domain, cupti::CallbackId id, const void* event) override {
+    return callbacks_.claim_event(domain, id, event);
+  }
+  bool claim_buffer(uint8_t* buffer, size_t used) override {
+    return !forked_ && activity_.claim_buffer(buffer, used);
+  }
 
  private:
   enum class State : uint8_t { kDetached, kTracing, kGivenWay };
   enum class Ending : uint8_t { kStop, kExit, kHandOver, kHandOverWithoutFlush };
-  using Deadline = std::chrono::steady_clock::time_point;
-  static constexpr const char* kHarmlessCall = "cuCtxGetCurrent";
-  static constexpr const char* kTestCall = "cuDriverGetVersion";  // Programs seldom make it.
-
-  static void on_event(void* self, cupti::Domain domain, cupti::CallbackId id,
-                       const void* event) noexcept;
-  static void on_buffer_wanted(uint8_t** buffer, size_t* size, size_t* max_records) noexcept;
-  static void on_buffer_filled(void* context, uint32_t stream, uint8_t* buffer, size_t size,
-                               size_t used) noexcept;
-  void on_driver_call(CallRole role, const cupti::DriverCall& call);
-  void follow_call(CallRole role, const cupti::DriverCall& call);
-  void on_entry_to_gate(CallRole role, const cupti::DriverCall& call);
-  void on_exit_from_gate(CallRole role);
-  void on_resource(cupti::CallbackId id, const cupti::ResourceEvent& event);
-  void on_graph_node(cupti::CallbackId id, const cupti::GraphNodeEvent& event);
 
   // These need the Turn.
   bool start_unless_guest_is_busy();
-  void enable();
   void begin_sampling();
   void tend_sampler(bool wants_latest_samples);
   std::chrono::milliseconds end_sampling(std::chrono::milliseconds patience);
-  [[nodiscard]] bool answers() const;
   void check_that_cupti_answers();
   void stop(std::chrono::milliseconds patience, Ending ending);
   void open_gap();
   void report_gap_so_far();
-  void count_dropped();
-  bool await_buffers(Deadline deadline);
   bool drain(std::chrono::milliseconds patience, Ending ending);
-  void set_buffers_zeroed(uint8_t zeroed) const;
   [[nodiscard]] bool may_finalize(Ending ending) const;
-  void finalize();
 
   Batch take();
 
@@ -90,48 +68,35 @@ class Attachment final : public Borrower {
   Guest& guest_ = Guest::instance();
   int (*get_device_name_)(char*, int, int) =
       reinterpret_cast<decltype(get_device_name_)>(loaded_driver_function("cuDeviceGetName"));
-  int (*make_harmless_call_)(void**) =
-      reinterpret_cast<decltype(make_harmless_call_)>(loaded_driver_function(kHarmlessCall));
-  int (*make_test_call_)(int*) =
-      reinterpret_cast<decltype(make_test_call_)>(loaded_driver_function(kTestCall));
+
+  Faults faults_;
+  Ledger ledger_;
+  CallRecorder calls_;
+  CallGate gate_;
+  KernelSampler sampler_{gate_, ledger_};
+  Callbacks callbacks_{cupti_, ledger_, faults_, calls_, gate_, sampler_};
+  Activity activity_{cupti_, ledger_, faults_};
+  const KernelSampler::AwaitIdle await_idle_ = [this](std::chrono::milliseconds patience) {
+    return activity_.await_work(std::chrono::steady_clock::now() + patience);
+  };
 
   std::atomic<State> state_ = State::kDetached;
   uint64_t gap_start_ns_ = 0;   // Of the part that is not yet reported.
   uint64_t latest_try_ns_ = 0;  // When we last tried to take CUPTI back.
-  uint8_t guests_zeroed_setting_ = 0;
-  Subscription subscription_;
-  std::array<CallRole, cupti::kMaxCallbacks> roles_{};
-  cupti::CallbackId harmless_call_id_ = 0;
-  CallRecorder calls_;
-  ClockMap clock_;
-  RecordReader reader_;
-  BufferPool buffers_;
-  Ledger ledger_;
-  CallGate gate_;
-  KernelSampler sampler_{gate_, ledger_};
-  const KernelSampler::AwaitIdle await_idle_ = [this](std::chrono::milliseconds patience) {
-    return await_buffers(std::chrono::steady_clock::now() + patience);
-  };
   bool wants_sampling_ = false;
-  cupti::CallbackId test_call_id_ = 0;
-  bool has_answered_ = false;  // Whether the test call's callback has come since sampling began.
+  bool has_answered_ = false;  // Whether a test call's callback has come since sampling began.
   std::map<uint32_t, std::string> device_names_;
   bool forked_ = false;
-  std::atomic<bool> saw_graph_ = false;
-  std::atomic<bool> kernel_faulted_ = false;
-  std::atomic<bool> cupti_failed_ = false;
 };
 
 // Never destroyed: CUPTI may call back, or return a buffer, at any later time.
 Attachment* attachment = nullptr;
-thread_local bool finalize_wanted = false;
-thread_local bool heard_test_call = false;
 
 void Attachment::attach(const Host& host) {
   if (forked_) throw CuptiUnusable("CUDA was in use before this process forked");
   const Guest::Turn turn;
   guest_.set_borrower(this);
-  kernel_faulted_ = cupti_failed_ = false;
+  faults_.in_kernel = faults_.in_cupti = false;
   wants_sampling_ = false;
   ledger_.open();
   calls_.set_host(host);
@@ -160,15 +125,13 @@ bool Attachment::start_unless_guest_is_busy() {
   }
 
   // This comes first: while a tool that we do not see holds CUPTI, any other call would disturb it.
-  if (guest_.subscriber() != nullptr) {
-    subscription_.borrow(guest_.subscriber());
-  } else {
-    subscription_.open(cupti_, on_event, this);
-  }
+  callbacks_.subscribe(guest_.subscriber());
   gate_.forget_calls();
   calls_.set_phase(CallRecorder::Phase::kChanging);
   try {
-    enable();
+    activity_.save_settings();
+    callbacks_.follow_work();
+    activity_.enable();
   } catch (const CuptiUnusable&) {
     stop({}, Ending::kStop);
     throw;
@@ -179,42 +142,10 @@ bool Attachment::start_unless_guest_is_busy() {
   return true;
 }
 
-void Attachment::enable() {
-  size_t size = sizeof guests_zeroed_setting_;
-  cupti_.get_attribute(cupti::kBuffersAreZeroed, &size, &guests_zeroed_setting_);
-  for (cupti::CallbackId id = 1; id < cupti::kMaxCallbacks; ++id) {
-    const char* name = nullptr;
-    if (cupti_.callback_name(cupti::kDriverCalls, id, &name) != cupti::kSuccess) continue;
-    if (name == nullptr) continue;
-    if (std::string_view(name) == kHarmlessCall) harmless_call_id_ = id;
-    if (std::string_view(name) == kTestCall) test_call_id_ = id;
-    const CallRole role = role_of_call(name);
-    if (role == CallRole::kIgnored) continue;
-    roles_[id] = role;
-    if (role == CallRole::kTakesLocks) continue;
-    // A release that is newer than the driver names calls that it then refuses to follow.
-    const cupti::Result result = subscription_.follow(cupti_, cupti::kDriverCalls, id);
-    if (std::string_view(name) == "cuLaunchKernel") cupti_.check(result, "follow launches");
-  }
-  for (const cupti::CallbackId id : {cupti::kGraphNodeCreated, cupti::kGraphNodeCloned}) {
-    cupti_.check(subscription_.follow(cupti_, cupti::kResources, id), "follow graphs");
-  }
-  subscription_.follow(cupti_, cupti::kState, cupti::kFatalError);
-
-  size_t guests_drops = 0;
-  cupti_.dropped_records(nullptr, 0, &guests_drops);
-  clock_.start(cupti_);
-  set_buffers_zeroed(1);
-  cupti_.check(cupti_.register_buffers(on_buffer_wanted, on_buffer_filled), "take buffers");
-  for (const auto kind : kActivityKinds) {
-    cupti_.check(cupti_.enable_activity(kind), "record activity");
-  }
-}
-
 void Attachment::sample_kernels(bool wanted, std::chrono::milliseconds patience) {
   const Guest::Turn turn;
   if (std::exchange(wants_sampling_, wanted) == wanted || state_ != State::kTracing) return;
-  if (cupti_failed_) return;
+  if (faults_.in_cupti) return;
   if (wanted) {
     begin_sampling();
   } else {
@@ -222,19 +153,8 @@ void Attachment::sample_kernels(bool wanted, std::chrono::milliseconds patience)
   }
 }
 
-// A module that was loaded before tracing began is first heard of when it is used.
 void Attachment::begin_sampling() {
-  const auto follow = [&](cupti::Domain domain, cupti::CallbackId id) {
-    if (subscription_.use_of(domain, id) == Subscription::Use::kNone)
-      subscription_.follow(cupti_, domain, id);
-  };
-  for (cupti::CallbackId id = 1; id < cupti::kMaxCallbacks; ++id) {
-    if (roles_[id] == CallRole::kTakesLocks) follow(cupti::kDriverCalls, id);
-  }
-  for (const auto id : {cupti::kContextEnding, cupti::kModuleLoaded, cupti::kModuleUsed}) {
-    follow(cupti::kResources, id);
-  }
-  follow(cupti::kDriverCalls, test_call_id_);
+  callbacks_.follow_for_sampling();
   sampler_.begin(cupti_);
   has_answered_ = false;
 }
@@ -248,29 +168,17 @@ std::chrono::milliseconds Attachment::end_sampling(std::chrono::milliseconds pat
   return finished ? patience : std::chrono::milliseconds(0);
 }
 
-bool Attachment::answers() const {
-  int version = 0;
-  heard_test_call = false;
-  if (make_test_call_ != nullptr) make_test_call_(&version);
-  return heard_test_call;
-}
-
 // If CUPTI cannot take the counters after all, it makes no more callbacks, and does not say so.
 void Attachment::check_that_cupti_answers() {
-  if (cupti_failed_) return;
-  if (answers()) {
+  if (faults_.in_cupti) return;
+  if (callbacks_.do_come()) {
     has_answered_ = true;
   } else if (has_answered_) {
-    cupti_failed_ = true;
+    faults_.in_cupti = true;
     ledger_.note(
         "GPU tracing ended early, since CUPTI failed when sampling inside kernels began. Another "
         "tool may have taken the GPU's counters just then; stop it, or leave out --inside-kernels");
   }
-}
-
-void Attachment::set_buffers_zeroed(uint8_t zeroed) const {
-  size_t size = sizeof zeroed;
-  cupti_.set_attribute(cupti::kBuffersAreZeroed, &size, &zeroed);
 }
 
 Batch Attachment::collect(std::chrono::milliseconds patience) {
@@ -281,7 +189,7 @@ Batch Attachment::collect(std::chrono::milliseconds patience) {
   {
     const Guest::Turn turn;
     if (state_ == State::kTracing) {
-      await_buffers(std::chrono::steady_clock::now() + patience);
+      await_idle_(patience);
       if (sampler_.is_on()) tend_sampler(patience.count() != 0);
     } else if (now_ns() - guest_.latest_call_ns() >= kLullNs) {
       take_back_if_free();
@@ -294,7 +202,7 @@ Batch Attachment::collect(std::chrono::milliseconds patience) {
 void Attachment::tend_sampler(bool wants_latest_samples) {
   constexpr std::chrono::milliseconds kDecodingDelay(60);
   check_that_cupti_answers();
-  if (cupti_failed_) return;
+  if (faults_.in_cupti) return;
   sampler_.restart_full_contexts(await_idle_);
   if (wants_latest_samples && sampler_.has_contexts()) std::this_thread::sleep_for(kDecodingDelay);
 }
@@ -309,7 +217,7 @@ Batch Attachment::detach(std::chrono::milliseconds patience, bool process_is_exi
     state_ = State::kDetached;
   }
   ledger_.close();
-  buffers_.free_idle();
+  activity_.buffers().free_idle();
   return take();
 }
 
@@ -321,7 +229,7 @@ void Attachment::give_way(bool may_flush) {
 }
 
 void Attachment::take_back_if_free() {
-  if (state_ != State::kGivenWay || cupti_failed_ || guest_.is_recording()) return;
+  if (state_ != State::kGivenWay || faults_.in_cupti || guest_.is_recording()) return;
   // Only a call of the guest's can change the answer.
   if (std::exchange(latest_try_ns_, now_ns()) > guest_.latest_call_ns()) return;
   try {
@@ -345,65 +253,47 @@ void Attachment::report_gap_so_far() {
 
 void Attachment::stop(std::chrono::milliseconds patience, Ending ending) {
   // This comes first, since only records tell whether the GPU is idle.
-  if (!cupti_failed_ && ending != Ending::kHandOverWithoutFlush) patience = end_sampling(patience);
+  if (!faults_.in_cupti && ending != Ending::kHandOverWithoutFlush)
+    patience = end_sampling(patience);
   sampler_.leave_on();
   calls_.set_phase(CallRecorder::Phase::kChanging);
-  // After a fatal error CUPTI has finalized itself, and any call would attach it again.
-  if (!cupti_failed_) {
+  if (!faults_.in_cupti) {
     const bool idle = drain(patience, ending);
     if (ending != Ending::kExit) {
-      set_buffers_zeroed(guests_zeroed_setting_);
+      activity_.restore_settings();
       guest_.restore_buffer_callbacks(cupti_);
     }
     if (idle && may_finalize(ending) && !sampler_.has_contexts()) {
-      finalize();
+      callbacks_.finalize_cupti();
     } else {
-      subscription_.close(cupti_);
+      callbacks_.unsubscribe();
     }
   }
-  subscription_.forget();
+  callbacks_.forget();
   calls_.set_phase(CallRecorder::Phase::kOff);
   Ledger::excuse_open_calls();
-  buffers_.write_off();
-}
-
-// Waits for the work issued so far, and returns whether it finished. It waits by flushing, where a
-// synchronize could hang or break a capture: CUPTI keeps a buffer while a record in it is
-// unfinished.
-bool Attachment::await_buffers(Deadline deadline) {
-  constexpr std::chrono::microseconds kLongestPause(5000);
-  const uint64_t loans = buffers_.loans();
-  for (std::chrono::microseconds pause(50); !cupti_failed_;
-       pause = std::min(pause * 2, kLongestPause)) {
-    clock_.update(cupti_);
-    cupti_.flush(0);
-    count_dropped();
-    if (buffers_.all_back(loans)) return true;
-    if (kernel_faulted_ || std::chrono::steady_clock::now() >= deadline) break;
-    std::this_thread::sleep_for(pause);
-  }
-  return false;
+  activity_.buffers().write_off();
 }
 
 bool Attachment::drain(std::chrono::milliseconds patience, Ending ending) {
-  const Deadline deadline = std::chrono::steady_clock::now() + patience;
+  const auto deadline = std::chrono::steady_clock::now() + patience;
   const bool may_flush = ending != Ending::kHandOverWithoutFlush;
-  const bool finished = may_flush && await_buffers(deadline);
+  const bool finished = may_flush && activity_.await_work(deadline);
   // Disabling can deadlock in the first release of 13.0, and an ending process has no need of it.
   // In 12.8 it waits for running kernels, which may never end. 12.4 and 13.0 do not.
-  const bool would_wait = !finished && !kernel_faulted_ && cupti_.version >= cupti::kRelease12_6 &&
+  const bool would_wait = !finished && !faults_.in_kernel &&
+                          cupti_.version >= cupti::kRelease12_6 &&
                           cupti_.version < cupti::kRelease13_0;
   if (ending != Ending::kExit && !would_wait) {
-    for (const auto kind : kActivityKinds) cupti_.disable_activity(kind);
+    activity_.disable();
     // A launch that has begun may still ask for a buffer.
     if (may_flush) Ledger::await_open_calls(patience / 10);
   }
   if (!may_flush) return false;
   // Other threads may have issued more in the meantime.
-  const bool idle = finished && await_buffers(deadline);
-  cupti_.flush(cupti::kFlushUnfinished);
-  count_dropped();
-  if (!idle && !kernel_faulted_) {
+  const bool idle = finished && activity_.await_work(deadline);
+  activity_.flush_unfinished();
+  if (!idle && !faults_.in_kernel) {
     ledger_.note(std::string("GPU work was still running when ") +
                  (ending == Ending::kHandOver ? "the program took CUPTI" : "profiling stopped") +
                  ", and has no times");
@@ -419,34 +309,11 @@ bool Attachment::may_finalize(Ending ending) const {
     return false;
   }
   if (cupti_.version >= cupti::kRelease12_6) return true;
-  return !saw_graph_ && (ending == Ending::kStop || guest_.library() != cupti_.library);
-}
-
-// With other threads inside the driver, the one safe place to finalize is the exit callback of a
-// driver call. So we make a harmless one.
-void Attachment::finalize() {
-  subscription_.follow_nothing(cupti_);
-  finalize_wanted = true;
-  if (make_harmless_call_ != nullptr) {
-    subscription_.follow(cupti_, cupti::kDriverCalls, harmless_call_id_);
-    void* context = nullptr;
-    make_harmless_call_(&context);
-  }
-  // A driver that was never initialized makes no callbacks.
-  if (std::exchange(finalize_wanted, false)) {
-    subscription_.close(cupti_);
-    cupti_.finalize();
-  }
-}
-
-void Attachment::count_dropped() {
-  size_t dropped = 0;
-  if (!cupti_failed_) cupti_.dropped_records(nullptr, 0, &dropped);
-  ledger_.add({}, dropped);
+  return !callbacks_.saw_graph() && (ending == Ending::kStop || guest_.library() != cupti_.library);
 }
 
 Batch Attachment::take() {
-  if (cupti_failed_) sampler_.leave_on();
+  if (faults_.in_cupti) sampler_.leave_on();
   std::vector<PlaceInKernel> places = sampler_.take();  // First, since it may leave a note.
   Batch batch = ledger_.take();
   batch.places = std::move(places);
@@ -461,148 +328,6 @@ Batch Attachment::take() {
     batch.devices[id] = device_names_[id];
   }
   return batch;
-}
-
-bool Attachment::claim_event(cupti::Domain domain, cupti::CallbackId id, const void* event) {
-  const Subscription::Use use = subscription_.use_of(domain, id);
-  if (use != Subscription::Use::kNone) on_event(this, domain, id, event);
-  return use == Subscription::Use::kOursAlone;
-}
-
-bool Attachment::claim_buffer(uint8_t* buffer, size_t used) {
-  if (forked_ || !buffers_.has_lent(buffer)) return false;
-  on_buffer_filled(nullptr, 0, buffer, BufferPool::kBufferBytes, used);
-  return true;
-}
-
-void Attachment::on_event(void* self, cupti::Domain domain, cupti::CallbackId id,
-                          const void* event) noexcept {
-  auto& attached = *static_cast<Attachment*>(self);
-  if (attached.calls_.is_off()) return;
-  try {
-    if (domain == cupti::kDriverCalls && id < cupti::kMaxCallbacks) {
-      attached.on_driver_call(attached.roles_[id], *static_cast<const cupti::DriverCall*>(event));
-    } else if (domain == cupti::kResources) {
-      attached.on_resource(id, *static_cast<const cupti::ResourceEvent*>(event));
-    } else if (domain == cupti::kState) {
-      attached.cupti_failed_ = true;
-      const char* message = static_cast<const cupti::StateEvent*>(event)->message;
-      attached.ledger_.note(std::string("GPU tracing ended early, since CUPTI failed: ") +
-                            (message != nullptr ? message : "it gave no reason"));
-    }
-  } catch (const std::bad_alloc&) {
-    return;  // the call goes unlogged, and its records will count as unattributed
-  }
-}
-
-void Attachment::on_driver_call(CallRole role, const cupti::DriverCall& call) {
-  const bool entering = call.is_exit == 0;
-  if (entering && passes_gate(role)) on_entry_to_gate(role, call);
-  follow_call(role, call);
-  if (!entering && passes_gate(role)) on_exit_from_gate(role);
-}
-
-// Inline, so that each capture has one frame less to unwind.
-[[gnu::always_inline]] inline void Attachment::follow_call(CallRole role,
-                                                           const cupti::DriverCall& call) {
-  const bool entering = call.is_exit == 0;
-  const int result = entering ? 0 : *call.result;
-  switch (role) {
-    case CallRole::kTakesLocks:
-      return;
-    case CallRole::kIgnored:
-      heard_test_call = true;
-      if (!entering && std::exchange(finalize_wanted, false)) cupti_.finalize();
-      return;
-    case CallRole::kBeginCapture:
-      if (!entering && result == 0) ++gate_.open_captures;
-      return;
-    case CallRole::kEndCapture:
-      if (!entering && gate_.open_captures > 0) --gate_.open_captures;
-      return;
-    case CallRole::kDestroyContext:
-      if (entering) cupti_.flush(0);
-      return;
-    case CallRole::kStartProfiler:
-    case CallRole::kStopProfiler:
-      if (entering) calls_.ask_to_record(role == CallRole::kStartProfiler);
-      return;
-    case CallRole::kPoll:
-      break;
-    default:
-      if (entering) {
-        if (role == CallRole::kGraph) saw_graph_.store(true, std::memory_order_relaxed);
-        calls_.enter(role, call.correlation);
-      } else {
-        calls_.leave(role, call.correlation, result == 0);
-      }
-  }
-  if (cu::is_fault(result) && !kernel_faulted_.exchange(true)) {
-    ledger_.note("a kernel faulted (CUDA error " + std::to_string(result) +
-                 "), so the GPU work issued around it has no times");
-  }
-}
-
-void Attachment::on_entry_to_gate(CallRole role, const cupti::DriverCall& call) {
-  if (sampler_.is_on() && !gate_.has_this_thread_inside()) {
-    const bool launches = role == CallRole::kKernel || role == CallRole::kGraph;
-    if (launches) sampler_.before_launch(call.context, call.context_id);
-    if (role == CallRole::kDestroyContext) sampler_.before_destroying();
-  }
-  gate_.enter();
-}
-
-void Attachment::on_exit_from_gate(CallRole role) {
-  gate_.leave();
-  if (role == CallRole::kDestroyContext && !gate_.has_this_thread_inside()) {
-    sampler_.after_destroying();
-  }
-}
-
-void Attachment::on_resource(cupti::CallbackId id, const cupti::ResourceEvent& event) {
-  if (id == cupti::kContextEnding) {
-    sampler_.on_context_ending(event.context);
-  } else if (id == cupti::kModuleLoaded || id == cupti::kModuleUsed) {
-    if (sampler_.is_on())
-      sampler_.on_module(*static_cast<const cupti::ModuleEvent*>(event.details));
-  } else {
-    on_graph_node(id, *static_cast<const cupti::GraphNodeEvent*>(event.details));
-  }
-}
-
-void Attachment::on_graph_node(cupti::CallbackId id, const cupti::GraphNodeEvent& event) {
-  saw_graph_ = true;
-  uint64_t node = 0;
-  cupti_.graph_node_id(event.node, &node);
-  if (id == cupti::kGraphNodeCloned) {
-    uint64_t original = 0;
-    cupti_.graph_node_id(event.original_node, &original);
-    ledger_.graph_node_cloned(node, original);
-  } else if (const CaptureId stack = calls_.build_graph_node()) {
-    ledger_.graph_node_built(node, stack);
-  }
-}
-
-void Attachment::on_buffer_wanted(uint8_t** buffer, size_t* size, size_t* max_records) noexcept {
-  *buffer = attachment->buffers_.lend();
-  *size = *buffer != nullptr ? BufferPool::kBufferBytes : 0;
-  *max_records = 0;
-}
-
-void Attachment::on_buffer_filled(void* /*context*/, uint32_t /*stream*/, uint8_t* buffer,
-                                  size_t /*size*/, size_t used) noexcept {
-  if (buffer == nullptr) return;
-  Attachment& self = *attachment;
-  try {
-    self.ledger_.add(self.reader_.read(self.cupti_, self.clock_.line(), {buffer, used}), 0);
-    self.buffers_.take_back(buffer, used);
-    if (self.reader_.found_other_layout()) {
-      self.ledger_.note("GPU records are left out: " + self.cupti_.release() +
-                        " lays them out in a new way. Set COFACTOR_CUPTI to an earlier release");
-    }
-  } catch (const std::bad_alloc&) {
-    return;  // its kernels will count as dropped
-  }
 }
 
 }  // namespace
