@@ -54,6 +54,12 @@ void list_methods() {
   });
 }
 
+void name_dispatch_target() {
+  const Word* word = pop_word();
+  const TypeId type = pop().type();
+  push_word(word->kind == WordKind::kGeneric ? resolve_method(*word->generic, type) : nullptr);
+}
+
 void name_method_owner() {
   const Word* method = pop_word();
   push_word(method->method_class);
@@ -100,6 +106,7 @@ constexpr Primitive kClassPrimitives[] = {
        push(word->kind == WordKind::kGeneric ? word->generic->hook_variable.value() : Value{});
      }},
     {"(own-methods)", list_methods},
+    {"(dispatch-target)", name_dispatch_target},
     {"(method-owner)", name_method_owner},
     {"(class-kind)", name_class_kind},
     {"(superclass)", [] { push_word(pop_class()->class_info->superclass); }},

@@ -1,6 +1,6 @@
 ! Short copies, shifts, raw stores and long byte arrays, which each have a fast way of their own.
-USING: accessors alien alien.accessors alien.c-types alien.syntax arrays byte-arrays kernel
-libc locals math math.order memory primitives ranges sequences specialized-arrays strings
+USING: accessors alien alien.accessors alien.c-types alien.syntax arrays byte-arrays eval kernel
+libc locals math math.order memory namespaces primitives ranges sequences specialized-arrays strings
 tools.counters tools.test ;
 SPECIALIZED-ARRAY: double
 IN: compiler.bytes-tests
@@ -70,6 +70,27 @@ M: samples new-sequence drop [ 8 * <byte-array> ] keep samples boa ;
 M: samples like drop ;
 
 { t } [ 3 [ ] B{ } 0 samples boa map-integers-as samples? ] unit-test
+
+! A method on the array's own class, or on a predicate class, reaches code that has run already.
+SPECIALIZED-ARRAYS: ushort ulonglong ;
+SYMBOL: arrays-made
+: negated ( seq -- seq' ) [ 9 swap - ] map ;
+: made-by-negating ( seq -- n ) 0 arrays-made set negated drop arrays-made get ;
+
+{ 0 0 } [ ushort-array{ 1 } made-by-negating ulonglong-array{ 1 2 } made-by-negating ] unit-test
+
+{ } [
+    "USING: alien.c-types kernel namespaces sequences specialized-arrays ;
+    SPECIALIZED-ARRAYS: ushort ulonglong ;
+    IN: compiler.bytes-tests
+    PREDICATE: couple < ulonglong-array length 2 = ;
+    M: couple new-sequence arrays-made inc call-next-method ;
+    M: ushort-array new-sequence arrays-made inc call-next-method ;" eval( -- )
+] unit-test
+
+{ 1 1 0 } [
+    ushort-array{ 1 } ulonglong-array{ 1 2 } ulonglong-array{ 1 } [ made-by-negating ] tri@
+] unit-test
 
 ! The bytes that a type's setter leaves alone are zero, whatever lay there before.
 SYMBOLS: padded widened ;

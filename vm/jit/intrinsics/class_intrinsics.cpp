@@ -6,6 +6,7 @@
 #include "vm/jit/intrinsics/integer_operations.hpp"
 #include "vm/jit/intrinsics/intrinsics.hpp"
 #include "vm/model/classes.hpp"
+#include "vm/model/generics.hpp"
 #include "vm/model/tuples.hpp"
 #include "vm/model/vocabulary.hpp"
 
@@ -156,6 +157,16 @@ bool compile_class_of(Builder& builder, Word*) {
   return type != kUnknownType;
 }
 
+bool compile_dispatch_target(Builder& builder, Word*) {
+  std::optional<Value> named = builder.constant_at();
+  if (!named || !named->is(kWord) || named->as<Word>()->kind != WordKind::kGeneric) return false;
+  Generic& generic = *named->as<Word>()->generic;
+  TypeId type = builder.learn_type(builder.peek(1));
+  if (type == kUnknownType) return false;
+  builder.replace_with_constant(2, resolve_method(generic, type)->constant());
+  return true;
+}
+
 bool compile_tuple_size(Builder& builder, Word*) {
   TypeId type = builder.learn_type(builder.peek());
   if (type == kUnknownType) return false;
@@ -184,6 +195,7 @@ constexpr Intrinsic kClassIntrinsics[] = {{"eq?", compile_identity},
                                           {"=", compile_equality},
                                           {"instance?", compile_instance_test},
                                           {"class-of", compile_class_of},
+                                          {"(dispatch-target)", compile_dispatch_target},
                                           {"(tuple-size)", compile_tuple_size},
                                           {"identity-hashcode", compile_identity_hash}};
 

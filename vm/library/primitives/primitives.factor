@@ -305,6 +305,8 @@ PRIMITIVE: (generic-dispatch) ( generic -- dispatch )
 PRIMITIVE: (create-method) ( class generic -- method )
 ! { { class method } ... }, most specific first.
 PRIMITIVE: (own-methods) ( generic -- alist )
+! The method for obj if its type decides that, or else some other word.
+PRIMITIVE: (dispatch-target) ( obj generic -- word/f )
 PRIMITIVE: (method-owner) ( method -- class generic )
 PRIMITIVE: (next-method) ( method -- )
 PRIMITIVE: (dispatch) ( ... obj generic -- ... )

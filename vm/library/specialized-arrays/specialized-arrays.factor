@@ -74,9 +74,13 @@ PRIVATE>
     c-type scalar-type?
     [ c-type kind>> c-type size>> { f "bB" "hH" f "iIf" f f f "lLd" } ?nth member? ] [ f ] if ;
 
-! A subclass may have its own way to make an array, or to store in one.
+! A subclass may have its own way to store in an array, and any class its own way to make one.
+:: plain-array? ( exemplar class -- ? )
+    exemplar class-of class eq?
+    exemplar \ new-sequence (dispatch-target) M\ specialized-array new-sequence eq? and ; inline
+
 :: uncleared-like ( len exemplar class -- array )
-    exemplar class-of class eq? [
+    exemplar class plain-array? [
         len integer>fixnum-strict :> n
         n exemplar element-size * (new-uncleared-bytes) n exemplar direct-like
     ] [ len exemplar new-sequence ] if ; inline
