@@ -7,12 +7,14 @@
 #include <cmath>
 #include <csignal>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "profiler/agent/system.hpp"
 #include "profiler/collector/interner.hpp"
 #include "profiler/collector/registry.hpp"
 #include "proto/late_names.hpp"
+#include "proto/modules.hpp"
 #include "proto/writer.hpp"
 
 namespace cofactor::profiler {
@@ -34,6 +36,15 @@ proto::Activity activity_of(const Record& record) {
   if (record.activity == COFACTOR_JIT) return proto::Activity::kJit;
   if (!record.own) return proto::Activity::kForeignThread;
   return record.activity == COFACTOR_FOREIGN ? proto::Activity::kForeign : proto::Activity::kVm;
+}
+
+// Whether the stack's thread began in CUPTI: only libc's frames lie beyond a thread's routine.
+bool begins_in_cupti(std::span<const SymbolId> stack, const Symbolizer& symbolizer) {
+  for (const SymbolId id : stack) {
+    const std::string_view library = proto::library_name(symbolizer.symbol(id).module);
+    if (!library.starts_with("libc.so")) return proto::is_cupti(library);
+  }
+  return false;
 }
 
 // A write past the size limit or into a closed pipe must fail, and not kill the program.
@@ -85,6 +96,7 @@ class Recording::State {
   }
 
   void add_sample(Process& process, const Event& event, int64_t time) {
+    if (options.inside_kernels && begins_in_cupti(event.stack, process.symbolizer())) return;
     const Record& record = event.record;
     const uint64_t period = builder.info().period_ns();
     // The first sample may stand for time before the recording began.
@@ -228,6 +240,8 @@ void Recording::set_paused(bool paused) {
     builder().add(proto::Pause{*std::exchange(state_->paused_since, std::nullopt), now});
   }
 }
+
+void Recording::set_inside_kernels() { state_->options.inside_kernels = true; }
 
 proto::ProcessId Recording::process_id(Process& process) {
   return state_->interner_for(process).process_id();

@@ -21,7 +21,9 @@ struct RecordingOptions {
   bool include_source = true;
   bool paused = false;
   bool perf_events = true;
-  bool inside_kernels = false;  // For whoever starts the GPU tracer.
+  // For whoever starts the GPU tracer. CUPTI's threads then work for the profiler, and are left
+  // out.
+  bool inside_kernels = false;
   // A streaming recording empties its tables when they pass both this size and three times what
   // one flush needs.
   size_t max_table_bytes = size_t{2} << 20;
@@ -59,6 +61,8 @@ class Recording {
   bool covers(int64_t monotonic_ns) const;
   bool paused() const;
   void set_paused(bool paused);
+  // For one that was started by the C API, which lacks that option.
+  void set_inside_kernels();
 
   proto::ProcessId process_id(Process& process);
   // All zeros for a capture that is unknown.

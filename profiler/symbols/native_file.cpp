@@ -26,6 +26,7 @@ struct KeptFile {
   int pid;
   FileIdentity identity;
   std::shared_ptr<char> bytes;
+  std::string shown_path;
 
   bool is(const NativeFile& file) const {
     return path == file.path && build_id == file.build_id && (pid == file.pid || !build_id.empty());
@@ -44,6 +45,17 @@ std::optional<KeptFile> find_kept(const NativeFile& wanted) {
   const auto found =
       std::ranges::find_if(kept.files, [&](const KeptFile& file) { return file.is(wanted); });
   return found == kept.files.end() ? std::nullopt : std::optional(*found);
+}
+
+// A library that was loaded by way of a descriptor would be named after that descriptor's number.
+std::string path_to_show(const NativeFile& file) {
+  if (!file.path.starts_with("/proc/") && !file.path.starts_with("/dev/fd/")) return file.path;
+  std::error_code ignored;
+  FileMapping target;
+  target.set_path(
+      std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(file.descriptor), ignored)
+          .native());
+  return target.path.empty() ? file.path : target.path;
 }
 
 class FileSearch {
@@ -83,7 +95,7 @@ class FileSearch {
         return try_path(place, wanted_.path);
       }
     }
-    return accept(ElfFile::from_mapping(kept->bytes, kept->identity, wanted_.path));
+    return accept(ElfFile::from_mapping(kept->bytes, kept->identity, kept->shown_path));
   }
 
   // The agent may know a file only as "the program", which is wrong when the loader was run as one.
@@ -157,8 +169,12 @@ void keep_native_file(const NativeFile& file) {
   KeptFiles& kept = kept_files.get();
   const std::lock_guard lock(kept.mutex);
   if (kept.files.size() == kMaxKeptFiles) kept.files.pop_back();
-  kept.files.push_front(
-      {file.path, file.build_id, file.pid, identity, {static_cast<char*>(bytes), unmap}});
+  kept.files.push_front({file.path,
+                         file.build_id,
+                         file.pid,
+                         identity,
+                         {static_cast<char*>(bytes), unmap},
+                         path_to_show(file)});
 }
 
 void forget_kept_files() { kept_files.abandon(); }

@@ -28,6 +28,10 @@ foreach(name libcupti.so.12 libcupti.so.13 libextension.so)
   list(APPEND fake_copies fake_${name})
 endforeach()
 
+add_library(fake_decoder MODULE fake/fake_decoder.cpp)
+target_compile_options(fake_decoder PRIVATE -O0 -fno-sanitize=all)
+target_link_options(fake_decoder PRIVATE -fno-sanitize=all)
+
 add_subdirectory(abi)
 
 cofactor_test(tracer_tests GLOB *.cpp LINK cofactor_gpu_tracer tracer_test_headers)
@@ -52,7 +56,8 @@ target_link_libraries(linked_profiler PRIVATE fake_cuda tracer_test_headers ${CM
 set(command_test python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
                  ${PROJECT_BINARY_DIR}/cofactor $<TARGET_FILE:cuda_program>)
 add_test(NAME tracer.command COMMAND ${command_test} --fake $<TARGET_FILE:fake_cuda>
-                                     --linked-profiler $<TARGET_FILE:linked_profiler>)
+                                     --linked-profiler $<TARGET_FILE:linked_profiler>
+                                     --decoder $<TARGET_FILE:fake_decoder>)
 add_test(NAME tracer.command_on_gpu COMMAND ${command_test})
 add_test(NAME tracer.frameworks_on_gpu COMMAND python3 -B
          ${CMAKE_CURRENT_SOURCE_DIR}/frameworks_test.py ${PROJECT_BINARY_DIR}/cofactor)

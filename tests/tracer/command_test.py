@@ -21,6 +21,7 @@ parser.add_argument("cofactor")
 parser.add_argument("cuda_program")
 parser.add_argument("--fake", type=Path, help="a fake driver and CUPTI, to use in place of a GPU")
 parser.add_argument("--linked-profiler", help="a program that is linked to that CUPTI")
+parser.add_argument("--decoder", help="a library that stands for CUPTI's own threads")
 options, unittest_arguments = parser.parse_known_args()
 
 
@@ -124,6 +125,29 @@ class InsideKernels(CommandTest):
 
     def test_a_factor_program_is_sampled_too(self) -> None:
         kernels = self.divided_kernels("--inside-kernels", PROGRAMS / "endings.factor", "c-exit")
+        self.assertEqual(kernels, {"spin(unsigned long)"})
+
+    @unittest.skipUnless(options.decoder, "inside_test.py checks the real CUPTI")
+    def test_cuptis_own_threads_are_left_out(self) -> None:
+        def functions(*flags: str) -> dict[str, str]:
+            program = [sys.executable, PROGRAMS / "decoder_in_memory.py", options.decoder]
+            self.cofactor("record", "-o", self.path, *flags, "--", *program)
+            return column(self.report("--flat")["words"], "module")
+
+        self.assertEqual(functions()["decode_samples"], "memfd:libcupti.so.13")
+        sampled = functions("--inside-kernels")
+        self.assertIn("set_up_sampling", sampled)
+        self.assertNotIn("decode_samples", sampled)
+
+    def test_a_running_factor_program_is_sampled_on_request(self) -> None:
+        command = [options.cofactor, str(PROGRAMS / "endless.factor")]
+        with subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE) as process:
+            try:
+                assert process.stdout
+                process.stdout.readline()
+                kernels = self.divided_kernels("--inside-kernels", "-p", process.pid, "--duration", "2s")
+            finally:
+                process.kill()
         self.assertEqual(kernels, {"spin(unsigned long)"})
 
     def test_cuda_c_from_a_string_shows_its_text(self) -> None:

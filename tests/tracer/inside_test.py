@@ -78,6 +78,13 @@ class CudaC(Recorded):
         found = [each for each in findings if each["kind"] == "memory-bound"]
         self.assertEqual([Path(each["file"]).name for each in found], [SOURCE.name])
 
+    def test_cuptis_own_threads_are_left_out(self):
+        self.record("shares")
+        stacks = output_of(COFACTOR, "export", "-f", "collapsed", "--all-frames", self.path).decode()
+        in_cupti = [stack for stack in stacks.splitlines() if "libcupti" in stack]
+        self.assertNotEqual(in_cupti, [])
+        self.assertEqual([stack for stack in in_cupti if "_start;" not in stack], [])
+
     def test_sixteen_threads_with_graphs(self):
         report = self.record("threads")
         self.assertEqual((report["gpu"]["kernels"], report["warnings"]), (16 * 200 * 4, []))
@@ -116,6 +123,16 @@ class Languages(Recorded):
         negation, lines = self.kernel("neg_kernel")
         self.assertGreater(negation["memory_percent"], 50)
         self.assertEqual(lines, [])
+
+    @unittest.skipUnless(importlib.util.find_spec("torch"), "no PyTorch for this GPU")
+    def test_torch_profiler_takes_its_turns_while_we_sample(self):
+        program = [sys.executable, PROGRAMS / "frameworks.py", "torch_profiler"]
+        sessions = json.loads(output_of(*self.recording(*program)))
+        self.assertEqual([len(kernels) for kernels in sessions], [50, 50])
+        report = self.report("--gpu")
+        spins = next(row for row in report["gpu_kernels"] if "spin_kernel" in row["name"])
+        self.assertEqual((spins["count"], report["warnings"]), (60, []))
+        self.assertEqual(self.kernel("spin_kernel")[0]["time_ns"], spins["time_ns"])
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "proto/brief_name.hpp"
+#include "proto/modules.hpp"
 #include "tools/report/text.hpp"
 
 namespace cofactor::tools {
@@ -81,11 +82,11 @@ std::string Symbols::full_name(SymbolId id) const {
 }
 
 bool is_in_cuda_library(const Symbol& symbol) {
-  constexpr std::array kLibraries{"libcuda",   "libcupti",    "libcublas",   "libcudnn", "libcufft",
+  constexpr std::array kLibraries{"libcuda",   "libcublas",   "libcudnn",    "libcufft",
                                   "libcurand", "libcusolver", "libcusparse", "libnccl"};
-  return symbol.kind == SymbolKind::kNative && std::ranges::any_of(kLibraries, [&](auto name) {
-           return symbol.module.starts_with(name);
-         });
+  const auto is_its_module = [&](auto name) { return symbol.module.starts_with(name); };
+  return symbol.kind == SymbolKind::kNative &&
+         (proto::is_cupti(symbol.module) || std::ranges::any_of(kLibraries, is_its_module));
 }
 
 std::string_view kind_name(SymbolKind kind) {

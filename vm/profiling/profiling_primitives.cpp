@@ -8,6 +8,7 @@
 
 #include "cofactor/profiler.h"
 #include "gpu/tracer/hook/cuda_watch.hpp"
+#include "profiler/session/session.hpp"
 #include "vm/builtins/table.hpp"
 #include "vm/profiling/analysis.hpp"
 #include "vm/profiling/gpu_arrays.hpp"
@@ -47,6 +48,11 @@ void start_session() {
   auto session = std::make_unique<OpenSession>(allocation, all_frames);
   session->profile.reset(cofactor_start(&options));
   if (!session->profile) fail("{}", cofactor_last_error());
+  if (inside_kernels) {
+    profiler::session_of(session->profile.get()).with_recording([](auto& recording, auto&) {
+      recording.set_inside_kernels();
+    });
+  }
   session->gpu.emplace(inside_kernels);
   stop_sessions_at_exit();
   keep_ended_threads(true);

@@ -1,7 +1,8 @@
 ! Random quotations give the same results on the CPU and in a kernel. The seeds are fixed; set
 ! COFACTOR_KERNEL_SEEDS to a number to try that many.
-USING: accessors arrays assocs combinators environment eval formatting gpu.arrays gpu.quotations kernel math
-math.functions math.order math.parser namespaces quotations sequences splitting tools.test ;
+USING: accessors arrays assocs combinators environment eval formatting gpu.arrays gpu.quotations
+gpu.types kernel math math.functions math.order math.parser namespaces quotations sequences splitting
+tools.test ;
 IN: gpu.random-quotations.tests
 
 TUPLE: duo left right ;
@@ -86,7 +87,12 @@ CONSTANT: quotations-in-a-kernel 12
 CONSTANT: elements 64
 CONSTANT: table { 31 -4 15 9 -26 }
 
-! The texts whose results differ. They share one kernel, since compiling is slow.
+! Beside narrower arrays, a result of 33 to 63 bits would be cast to int32.
+: random-integer-type ( kind -- type ) "U" = [ int64 ] [ { int16 int32 int64 } pick-one ] if ;
+
+: combiner ( kind -- quot ) { { "U" [ [ max ] ] } { "B" [ [ xor ] ] } [ drop [ + ] ] } case ;
+
+! The texts whose results differ, mapped or reduced. They share kernels, since compiling is slow.
 :: disagreeing ( kind seed -- texts )
     seed 7919 * kind first + state set
     elements [ next-number 6001 mod 3000 - 997 /f ] replicate :> xs
@@ -94,9 +100,13 @@ CONSTANT: table { 31 -4 15 9 -26 }
     quotations-in-a-kernel [ kind 3 random-text ] replicate :> texts
     texts [ read-quotation ] map :> quots
     quots [ swap 2array ] map-index \ case 2array >quotation :> choose
+    xs >gpu ns kind random-integer-type >gpu-array :> ( gpu-xs gpu-ns )
     texts <enumerated> [| i text |
-        xs >gpu ns >gpu table >gpu i choose 2curry g2map gpu>
-        xs ns [ table i quots nth call( x n table -- y ) ] 2map [ close? ] 2all?
+        xs ns [ table i quots nth call( x n table -- y ) ] 2map :> expected
+        table >gpu i choose 2curry :> quot
+        gpu-xs gpu-ns quot g2map gpu> expected [ close? ] 2all?
+        gpu-xs gpu-ns quot kind combiner g2map-reduce gpu>
+        expected [ ] [ kind combiner call( x y -- z ) ] map-reduce close? and
     ] assoc-reject values ;
 
 : seeds ( -- n ) "COFACTOR_KERNEL_SEEDS" os-env [ string>number ] [ 1 ] if* ;

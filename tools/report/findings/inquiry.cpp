@@ -5,21 +5,20 @@
 #include <algorithm>
 #include <numeric>
 
+#include "proto/modules.hpp"
 #include "tools/report/sections.hpp"
 
 namespace cofactor::tools {
 namespace {
 
-// By stack. Sampling inside kernels has CUPTI set up counters and decode samples, which is no fault
-// of the program's. A CUPTI that was loaded from memory has a descriptor for its path.
+// By stack. Sampling inside kernels has CUPTI set up counters, which is no fault of the program's.
 std::vector<bool> stacks_in_cupti(const proto::Profile& profile) {
   std::vector<bool> marks(profile.stacks.size());
   for (proto::StackId id = 1; id < marks.size() && !profile.kernel_samples.empty(); ++id) {
     const auto [parent, frame] = profile.stacks[id];
     const std::string& path =
         profile.strings[profile.functions[profile.frames[frame].function].module];
-    marks[id] = marks[parent] || path.starts_with("/proc/self/fd/./") ||
-                path.find("libcupti") != std::string::npos || path.ends_with("/libnvperf_host.so");
+    marks[id] = marks[parent] || proto::is_cupti(path);
   }
   return marks;
 }
