@@ -143,6 +143,20 @@ TEST(InsideKernels, AHeavyKernelThatMostlyWaitsForMemoryIsAFinding) {
   EXPECT_THAT(memory_findings(800, 1000 * kMs), IsEmpty());
 }
 
+TEST(InsideKernels, AKernelThatWaitsForMemoryIsFoundOutsideTheStepsToo) {
+  KernelSketch sketch;
+  sketch.launch("main@1", 0, 100 * kMs);
+  sketch.sample("body@2 +load@3", Stall::kMemory, 1000);
+  for (int step = 100; step < 200; ++step) {
+    sketch.launch("main@2", step * kMs, (step + 1) * kMs).operation =
+        sketch.gpu_operation({.name = sketch.string("other")});
+  }
+  const Document report = sketch.report({});
+  EXPECT_THAT(rows_of(report, "steps", {"median_ns"}), ElementsAre("1"));
+  EXPECT_THAT(rows_of(report, "findings", {"kind", "sentence"}),
+              ElementsAre(HasSubstr("100 ms in the whole run (50% of the GPU's time)")));
+}
+
 TEST(InsideKernels, CuptisOwnWorkIsNoFinding) {
   for (const bool in_cupti : {true, false}) {
     KernelSketch sketch = one_kernel();

@@ -38,6 +38,16 @@ TEST(Steps, AreTheOuterLoopOfLaunchesAfterTheSlowOnes) {
               ElementsAre("collate t.py 30 7"));
 }
 
+TEST(Steps, LastAsLongAsTheGpuTakesWhenTheHostRunsAhead) {
+  Training run;
+  for (int step = 0; step < 40; ++step) run.model();
+  run.wait("t.py#main@7");
+  const Document report = make_report(run.take(), {}, {});
+  EXPECT_THAT(rows_of(report, "steps", {"count", "median_ns", "busy_ns", "idle_ns"}),
+              ElementsAre("39 18 18 0"));
+  EXPECT_THAT(rows_of(report, "findings", {"kind"}), testing::IsEmpty());
+}
+
 TEST(Steps, SteadyLeavesOutStartUpInEveryViewAndExport) {
   const proto::Profile profile = slow_start();
   const ReportOptions everything{true, true, true, true};

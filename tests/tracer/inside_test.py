@@ -74,7 +74,7 @@ class CudaC(Recorded):
         self.assertGreater(division["total"], 0.8 * self.kernel("divide")[0]["time_ns"])
 
     def test_a_kernel_that_waits_for_memory_is_a_finding(self):
-        findings = self.record("stalls")["findings"]
+        findings = self.record("stalls", "shares")["findings"]
         found = [each for each in findings if each["kind"] == "memory-bound"]
         self.assertEqual([Path(each["file"]).name for each in found], [SOURCE.name])
 

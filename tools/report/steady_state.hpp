@@ -18,6 +18,7 @@ class SteadyState {
 
   // The selected steps of a GPU program, or else all that was selected.
   const Subject& subject() const { return narrowed_ ? *narrowed_ : whole_; }
+  const Subject& whole() const { return whole_; }
   bool is_narrowed() const { return narrowed_.has_value(); }
 
   std::vector<Steps> runs;

@@ -122,6 +122,26 @@ struct LaunchSiteHash {
   }
 };
 
+// By position among the launches, when the GPU could begin each. A host that runs ahead queues its
+// steps faster than they are done, so this is the end of the stream's earlier work, if that is
+// later.
+std::vector<std::int64_t> times_of_turns(const proto::Profile& profile,
+                                         const ProcessEvents& events) {
+  std::vector<std::int64_t> times;
+  times.reserve(events.launches.size());
+  std::vector<std::int64_t> stream_free_ns(profile.gpu_streams.size());
+  std::optional<std::int64_t> previous_launch_ns;
+  for (const auto& [launch_ns, index] : events.launches) {
+    const proto::GpuRecord& record = profile.gpu_records[index];
+    std::int64_t& free_ns = stream_free_ns[record.stream];
+    // The nodes of a graph share one turn.
+    const bool is_same_launch = std::exchange(previous_launch_ns, launch_ns) == launch_ns;
+    times.push_back(is_same_launch ? times.back() : std::max(launch_ns, free_ns));
+    free_ns = std::max(free_ns, record.end_ns);
+  }
+  return times;
+}
+
 // A launch site is a beat if about as many launches come between each of its own and the next.
 // Counts are used, not times, because they are the same on a slow step as on a fast one.
 void add_launch_beats(const proto::Profile& profile, ProcessEvents& events,
@@ -141,6 +161,7 @@ void add_launch_beats(const proto::Profile& profile, ProcessEvents& events,
     positions_of_site[site].push_back(position);
   }
 
+  const std::vector<std::int64_t> turns = times_of_turns(profile, events);
   for (const std::vector<std::uint32_t>& positions : positions_of_site) {
     if (positions.size() <= kMinSteps) continue;
     Beat beat{.source = "", .from_launches = true};
@@ -149,7 +170,8 @@ void add_launch_beats(const proto::Profile& profile, ProcessEvents& events,
     // Start-up may launch much, as when a compiler tries out kernels.
     const std::size_t from_first = launches.size() - positions.front();
     if (covered * 2 < from_first || covered * 4 < launches.size()) continue;
-    for (const std::uint32_t position : positions) beat.times.push_back(launches[position].first);
+    for (const std::uint32_t position : positions) beat.times.push_back(turns[position]);
+    std::ranges::sort(beat.times);  // One site may launch into several streams.
     const proto::GpuRecord& first = profile.gpu_records[launches[positions.front()].second];
     beat.source = "each launch of " +
                   shorten(proto::brief_name(operation_name(profile, first.operation), false), 60);

@@ -136,24 +136,12 @@ class GpuInquiry {
         "PyTorch, cudaMallocHost in C.");
   }
 
+  // A program may have phases besides its steps, so a heavy kernel counts wherever it runs.
   void find_memory_bound_kernels() {
-    constexpr auto kMemory = proto::Stall::kMemory;
-    const Subject& subject = inquiry_.subject;
-    if (subject.filter.interiors().empty()) return;
-    const std::vector<Weight> weights = weigh(subject, Metric::kGpu);
-    std::size_t found = 0;
-    for (const KernelTime& kernel : time_inside_kernels(subject, weights)) {
-      const std::int64_t time_ns = kernel.time.all;
-      const std::int64_t cost = kernel.time.in(kMemory);
-      if (share(time_ns, state_.busy_ns) < 10 || found == kMaxOfOneKind) break;
-      if (share(cost, time_ns) <= 50 || share(cost, watched_ns_) < 1 || cost < 1'000'000) continue;
-      ++found;
-      add("memory-bound", place_of_memory_stalls(kernel, weights), cost, Metric::kGpu,
-          fmt::format("The kernel {} spends {:.0f}% of its time waiting for memory: {}.",
-                      inquiry_.name(kernel.kernel), share(cost, time_ns), cost_text(cost)),
-          "Move fewer bytes: fuse it with the kernels beside it, or use a narrower type. Let "
-          "neighbouring threads read neighbouring addresses.");
-    }
+    const Subject& whole = state_.whole();
+    if (whole.filter.interiors().empty()) return;
+    find_memory_bound_kernels(state_.subject(), state_.devices);
+    if (state_.is_narrowed()) find_memory_bound_kernels(whole, device_use(profile_, whole.filter));
   }
 
   void find_straggling_rank() {
@@ -176,6 +164,36 @@ class GpuInquiry {
   }
 
  private:
+  void find_memory_bound_kernels(const Subject& subject, const std::vector<DeviceUse>& devices) {
+    const bool goes_beyond_steps = &subject != &state_.subject();
+    std::int64_t busy_ns = 0;
+    std::int64_t watched_ns = 0;
+    for (const DeviceUse& use : devices) {
+      busy_ns += use.busy_ns;
+      watched_ns += use.busy_ns + use.idle_ns;
+    }
+    const std::vector<Weight> weights = weigh(subject, Metric::kGpu);
+    for (const KernelTime& kernel : time_inside_kernels(subject, weights)) {
+      const std::int64_t time_ns = kernel.time.all;
+      const std::int64_t cost = kernel.time.in(proto::Stall::kMemory);
+      if (share(time_ns, busy_ns) < 10 || memory_bound_.size() == kMaxOfOneKind) break;
+      if (share(cost, time_ns) <= 50 || share(cost, watched_ns) < 1 || cost < 1'000'000) continue;
+      if (!memory_bound_.insert(kernel.kernel).second) continue;
+      const std::string in_whole_run =
+          fmt::format("{} in the whole run ({:.0f}% of the GPU's time)", format_time(cost),
+                      share(cost, watched_ns));
+      Finding& finding =
+          add("memory-bound", place_of_memory_stalls(kernel, weights), cost, Metric::kGpu,
+              fmt::format("The kernel {} spends {:.0f}% of its time waiting for memory: {}.",
+                          inquiry_.name(kernel.kernel), share(cost, time_ns),
+                          goes_beyond_steps ? in_whole_run : cost_text(cost)),
+              "Move fewer bytes: fuse it with the kernels beside it, or use a narrower type. Let "
+              "neighbouring threads read neighbouring addresses.");
+      finding.percent = share(cost, watched_ns);
+      if (goes_beyond_steps) finding.evidence.steady = false;
+    }
+  }
+
   // The user's own line in the kernel that waits longest, or else the line that launches it most.
   Place place_of_memory_stalls(const KernelTime& kernel, std::span<const Weight> weights) const {
     const std::vector<char> is_own = own_functions(profile_);
@@ -241,12 +259,12 @@ class GpuInquiry {
                        share(cost_ns, watched_ns_));
   }
 
-  void add(std::string_view kind, const Place& place, std::int64_t cost_ns, Metric metric,
-           std::string sentence, std::string advice) {
-    inquiry_
-        .add(kind, place, cost_ns / state_.gpus, watched_ns_ / state_.gpus, std::move(sentence),
-             std::move(advice))
-        .evidence.metric = metric;
+  Finding& add(std::string_view kind, const Place& place, std::int64_t cost_ns, Metric metric,
+               std::string sentence, std::string advice) {
+    Finding& finding = inquiry_.add(kind, place, cost_ns / state_.gpus, watched_ns_ / state_.gpus,
+                                    std::move(sentence), std::move(advice));
+    finding.evidence.metric = metric;
+    return finding;
   }
 
   Inquiry& inquiry_;
@@ -256,6 +274,7 @@ class GpuInquiry {
   std::int64_t steps_;
   std::vector<std::int64_t> launches_;  // By the symbol of the user's function.
   std::set<SymbolId> launch_bound_;     // Those found to launch too little at a time.
+  std::set<SymbolId> memory_bound_;     // Kernels.
 };
 
 }  // namespace
