@@ -40,7 +40,7 @@ Translator::Translator(std::span<const Part> parts, gpu::Type precision)
 }
 
 Translator::Function Translator::translate(size_t quotation, const std::string& name,
-                                           std::span<const Input> inputs) {
+                                           std::span<const Kind> inputs) {
   state_ = {};
   code_.clear();
   last_thrown_.clear();
@@ -54,7 +54,7 @@ Translator::Function Translator::translate(size_t quotation, const std::string& 
     push(load(inputs[i], fmt::format("x{}", i)));
   }
   call(Term(state_.object(quotations).slots[quotation]));
-  const Sort result = return_result();
+  const Kind result = return_result();
   if (needs_.curried_words > gpu::Curried::kMostWords) {
     throw Obstacle{
         fmt::format("it has over {} curried numbers: copy a long sequence to the GPU "
@@ -63,7 +63,7 @@ Translator::Function Translator::translate(size_t quotation, const std::string& 
   }
 
   std::string text = fmt::format("{} {}({}const cf::Curried& curried) {{\n",
-                                 names_.c_type(stored_sort(result)), name, parameters);
+                                 names_.c_type(stored_sort(result.sort)), name, parameters);
   int weight = 0;
   for (const Line& line : code_) {
     if (!line.place.empty()) text += line.place + '\n';
@@ -87,14 +87,14 @@ const Word* Translator::innermost_word() const {
   return shown != frames_.rend() ? shown->word : nullptr;
 }
 
-Sort Translator::return_result() {
+Translator::Kind Translator::return_result() {
   if (state_.has_ended) {
     if (last_thrown_.empty()) throw Obstacle{"it never returns"};
     last_own_frame_ = last_thrower_;
     throw Obstacle{fmt::format("for these types it always throws {}", last_thrown_)};
   }
   if (state_.data.size() != 1) {
-    throw Obstacle{fmt::format("the quotation leaves {} values, not one", state_.data.size())};
+    throw Obstacle{fmt::format("it leaves {} values, not one", state_.data.size()), true};
   }
   const Term result = pop();
   std::map<int, Term> options = result->options;
@@ -116,7 +116,7 @@ Sort Translator::return_result() {
                                        names_.as(Sort::kFloat, slot_of(last, 1)));
   }
   emit(fmt::format("return {};", text));
-  return sort;
+  return {sort, last->width};
 }
 
 // Closures and complex numbers are taken apart, so that they join with those that a kernel makes.
@@ -174,7 +174,7 @@ Term Translator::gpu_array(const Part& part, int& word) {
 }
 
 // The term for a C value from outside the function.
-Term Translator::load(Input kind, const std::string& expression) {
+Term Translator::load(Kind kind, const std::string& expression) {
   const Sort sort = kind.sort;
   if (sort == Sort::kBoolean) return boolean_term(expression);
   if (sort == Sort::kMixed) return number_term(sort, names_.mixed(expression, "true"));

@@ -164,7 +164,8 @@ bool Translator::rule_new_array() {
   if (!is_literal(length, kFixnum) ||
       static_cast<size_t>(length->value().as_fixnum()) > kLongestArray) {
     throw Obstacle{
-        fmt::format("it allocates memory, for an array whose length is no literal from 0 to {}",
+        fmt::format("it allocates memory, for an array whose length is no literal from 0 to {}. "
+                    "`first3 3array` and the like give a row of a GPU array such a length",
                     kLongestArray)};
   }
   const Term element = pop();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <utility>
 
 #include "gpu/api/handles.hpp"
@@ -42,21 +43,28 @@ Type widest_real(const std::vector<Type>& types) {
   return widest.value_or(Type::kFloat64);
 }
 
-// As in C, one that holds all the integer types and has 32 bits at least; else int64.
-Type widest_integer(std::vector<Type> types) {
-  std::erase_if(types, [](Type type) { return gpu::kind_of(type) != gpu::Kind::kInteger; });
-  if (types.empty()) return Type::kInt64;
-  if (std::ranges::max(types) <= Type::kInt32) return Type::kInt32;
+bool holds_integers(Type type) { return gpu::kind_of(type) == gpu::Kind::kInteger; }
+
+// As in C, one that holds all the integer types and has 32 bits at least. It is wider if the result
+// is known to need that, and int64 if no input has a type to go by.
+Type integer_type(const KernelKey& key, std::vector<Type> types, int width) {
+  constexpr int kIntWidth = 32;
+  if (key.form >= Form::kReduce || std::ranges::none_of(key.inputs, holds_integers))
+    return Type::kInt64;
+  std::erase_if(types, std::not_fn(holds_integers));
+  if (std::ranges::max(types) <= Type::kInt32) {
+    return width < kIntWidth ? Type::kInt32 : (width == kIntWidth ? Type::kUint32 : Type::kInt64);
+  }
   const bool is_unsigned = std::ranges::all_of(types, gpu::is_unsigned);
   return is_unsigned ? std::ranges::max(types) : Type::kInt64;
 }
 
-Type type_of_result(Sort sort, const std::vector<Type>& types, bool accumulates) {
-  switch (sort) {
+Type type_of_result(const KernelKey& key, Translator::Kind result, const std::vector<Type>& types) {
+  switch (result.sort) {
     case Sort::kBoolean:
       return Type::kBool;
     case Sort::kInteger:
-      return accumulates ? Type::kInt64 : widest_integer(types);
+      return integer_type(key, types, result.width);
     case Sort::kUnsigned:
       return Type::kUint64;
     case Sort::kComplex:
@@ -96,11 +104,12 @@ std::string call_of_map(const KernelKey& key) {
   return fmt::format("map_quotation({}cf_curried)", arguments);
 }
 
-[[noreturn]] void throw_refusal(const Translator& translator, const std::string& reason) {
+[[noreturn]] void throw_refusal(const Translator& translator, const Obstacle& obstacle) {
+  const std::string& reason = obstacle.reason;
   const Frame culprit = translator.culprit();
   const Operation* operation = culprit.operation;
-  const Value word =
-      operation != nullptr && operation->is_call ? operation->value.value() : Value{};
+  const bool has_word = operation != nullptr && operation->is_call && !obstacle.is_in_result;
+  const Value word = has_word ? operation->value.value() : Value{};
   std::string message = word.is_false() ? "the quotation" : describe(word);
   message += " cannot run on a GPU";
   const bool has_place = culprit.is_programs_own();
@@ -124,15 +133,15 @@ KernelOperation::KernelOperation(const KernelKey& key)
   try {
     functions = translate(key, translator);
   } catch (const Obstacle& obstacle) {
-    throw_refusal(translator, obstacle.reason);
+    throw_refusal(translator, obstacle);
   }
   needs_ = translator.needs();
   std::vector<Type> types = types_in(key);
   for (const Constant array : needs_.literal_arrays) {
     const Type type = part_of_array(handle_of(array.value())).element_type;
-    if (gpu::kind_of(type) == gpu::Kind::kInteger) types.push_back(type);
+    if (holds_integers(type)) types.push_back(type);
   }
-  output_type_ = key.output.value_or(type_of_result(result_, types, key.form >= Form::kReduce));
+  output_type_ = key.output.value_or(type_of_result(key, result_, types));
 
   const std::string preamble = "#include <cofactor/quotations.cuh>\n" + needs_.tables + functions;
   const std::string name = kernel_name(key.form, needs_.first_word, preamble);
@@ -148,7 +157,7 @@ KernelOperation::KernelOperation(const KernelKey& key)
 
 // Gives the C functions, and sets `result_`.
 std::string KernelOperation::translate(const KernelKey& key, Translator& translator) {
-  std::vector<Translator::Input> inputs;
+  std::vector<Translator::Kind> inputs;
   for (const Type type : key.inputs) inputs.push_back({sort_of_type(type), width_of_type(type)});
   if (key.form == Form::kMapWithIndex) inputs.push_back({Sort::kInteger});
   const Translator::Function map = translator.translate(kMapQuotation, "map_quotation", inputs);
@@ -159,17 +168,19 @@ std::string KernelOperation::translate(const KernelKey& key, Translator& transla
   has_start_ = key.parts[0].count > kStartQuotation;
   if (has_start_) {
     const Translator::Function start = translator.translate(kStartQuotation, "start_quotation", {});
-    result_ = common_sort(result_, start.result);
+    result_ = {common_sort(result_.sort, start.result.sort)};
     text += kInlined + start.text;
   }
   // The results are combined again, so the inputs must be of a sort that holds them too.
   for (;;) {
-    inputs.assign(2, {result_});
+    // An accumulator keeps no class. Floats stay floats beside an integer such as the identity 0.
+    const bool is_of_floats = result_.sort == Sort::kMixed && map.result.sort == Sort::kFloat;
+    inputs.assign(2, {is_of_floats ? Sort::kFloat : result_.sort});
     const Translator::Function combine =
         translator.translate(kCombineQuotation, "combine_quotation", inputs);
-    const Sort former = std::exchange(result_, common_sort(result_, combine.result));
+    const Sort former = std::exchange(result_.sort, common_sort(result_.sort, combine.result.sort));
     // A scan calls it from hundreds of places.
-    if (result_ == former)
+    if (result_.sort == former)
       return text + (combine.is_long ? "__noinline__ " : kInlined) + combine.text;
   }
 }

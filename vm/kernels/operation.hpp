@@ -43,7 +43,7 @@ class KernelOperation {
   gpu::Array run_map(const Launch& launch, const gpu::Curried& curried);
 
   gpu::Type precision_;
-  Sort result_ = Sort::kInteger;
+  Translator::Kind result_{Sort::kInteger};
   gpu::Type output_type_ = gpu::Type::kBool;
   bool has_start_ = false;  // Whether a reduction has an identity.
   Needs needs_;

@@ -20,7 +20,10 @@ bool is_real_value(Value value) {
 Sort common_sort(Sort a, Sort b) {
   if (a == b) return a;
   if (a == Sort::kBoolean || b == Sort::kBoolean) {
-    throw Obstacle{"it mixes numbers and truth values, which no GPU array can hold together"};
+    throw Obstacle{
+        "it mixes numbers and truth values, which no GPU array can hold together. If the result "
+        "may be f, give a number instead, as `0 or` does",
+        true};
   }
   const Sort wider = std::max(a, b);
   return wider == Sort::kFloat ? Sort::kMixed : wider;
@@ -65,14 +68,14 @@ Term literal_term(Value value, uint32_t scope) {
     parts.sort = sort_of_number(value);
   }
   if (value.is_integer() && to_double(value) >= 0) {
-    parts.width = parts.sort == Sort::kUnsigned ? kFullWidth
+    parts.width = parts.sort == Sort::kUnsigned ? kMeantUnsigned
                                                 : static_cast<int>(std::bit_width(low_bits(value)));
   }
   return make_term(std::move(parts));
 }
 
 Term number_term(Sort sort, std::string text, int width) {
-  if (sort == Sort::kUnsigned) width = kFullWidth;
+  if (sort == Sort::kUnsigned && width < kFullWidth) width = kMeantUnsigned;
   return make_term(
       {.kind = TermParts::kNumber, .text = std::move(text), .sort = sort, .width = width});
 }

@@ -30,9 +30,10 @@ Sort sort_of_type(gpu::Type type);
 // For a real number on the CPU.
 Sort sort_of_number(Value number);
 
-// See integer_widths.hpp. Just the unsigned integers have the full width.
+// See integer_widths.hpp. Just the unsigned integers have one of the last two widths.
 constexpr int kMayBeNegative = -1;
-constexpr int kFullWidth = 64;
+constexpr int kFullWidth = 64;          // A product or a shift that may have grown so far.
+constexpr int kMeantUnsigned = 64 + 1;  // From a uint64 array, or a literal or mask of 64 bits.
 
 struct TermParts;
 using Term = std::shared_ptr<const TermParts>;
@@ -140,6 +141,7 @@ class Names {
 // Why code cannot run on a GPU. The translator adds the word and its place.
 struct Obstacle {
   std::string reason;
+  bool is_in_result = false;  // Then no one word is at fault.
 };
 
 // A real number on the CPU, rounded.

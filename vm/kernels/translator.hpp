@@ -36,22 +36,23 @@ struct Needs {
 
 class Translator {
  public:
-  struct Function {
-    Sort result;
-    std::string text;  // Without the attribute that says whether to inline it.
-    bool is_long;
-  };
-
-  struct Input {
+  // What is known of a function's parameter or result.
+  struct Kind {
     Sort sort;
     int width = kMayBeNegative;
+  };
+
+  struct Function {
+    Kind result;
+    std::string text;  // Without the attribute that says whether to inline it.
+    bool is_long;
   };
 
   Translator(std::span<const Part> parts, gpu::Type precision);
 
   // Translates one of the quotations. The function takes the inputs, and then a cf::Curried.
   // Throws Obstacle.
-  Function translate(size_t quotation, const std::string& name, std::span<const Input> inputs);
+  Function translate(size_t quotation, const std::string& name, std::span<const Kind> inputs);
 
   const Needs& needs() const { return needs_; }
   // After an Obstacle: where the program's own code had got to. It may have no line, or no body.
@@ -129,9 +130,9 @@ class Translator {
   Term literal(Value value);
   Term next_part(std::span<const Part>& parts, int& word);
   Term gpu_array(const Part& part, int& word);
-  Term load(Input kind, const std::string& expression);
+  Term load(Kind kind, const std::string& expression);
   Term load_element(const Term& pointer, const std::string& index);
-  Sort return_result();
+  Kind return_result();
   void emit(std::string text);
   void emit_block(const std::string& opening, Code block);
   std::string define(Sort sort, const std::string& expression);

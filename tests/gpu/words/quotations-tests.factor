@@ -2,7 +2,7 @@
 USING: accessors alien.c-types arrays assocs combinators combinators.short-circuit
 combinators.smart continuations destructors eval gpu gpu.arrays gpu.kernels gpu.memory
 gpu.quotations gpu.reductions gpu.streams gpu.types grouping kernel math math.bitwise math.functions math.order
-math.vectors quotations ranges sequences specialized-arrays tools.test typed ;
+math.combinatorics math.primes math.vectors quotations ranges sequences specialized-arrays tools.test typed ;
 FROM: math => float ;
 SPECIALIZED-ARRAY: int
 IN: gpu.quotations.tests
@@ -52,6 +52,10 @@ DEFER: odd-steps
         [ split-mix 5 W* 7 bitroll-64 -11 shift ] [ 6 * 0xff bitand 56 shift -56 shift ]
         [ dup split-mix swap 1 + mod 50 - ] [ split-mix -1 min ] [ split-mix 56 2^ /i 300 - ]
         [ dup 255 bitand swap 20 + bitroll-64 -9 shift ]
+        [ prime? 1 0 ? ] [ 1,000,000,000,000 * next-prime ] [ 3,215,031,750 + prime? 1 0 ? ]
+        [ 20 min factorial ] [ 50 swap nCk ] [ 5 nPk ] [ 255 bitand 3 swap 39 min ^ 1000 mod ]
+        [ 2 3 3array [ rest ] [ 4 suffix ] bi append sum ] [ 5 6 3array unclip [ sum ] dip * ]
+        [ [ 32 bits sq ] [ 50 - ] bi + 0 < 1 0 ? ]
         [ 4,000,000,007 [ * ] keep lcm ] [ 53 2^ + 2 4,000,000,007 ^mod ]
     } disagreeing
 ] unit-test
@@ -120,6 +124,16 @@ TYPED: typed-cube ( x: float -- y: float ) dup sq * ;
     { 3 2 } table gtranspose table gsum '[ swap _ nth nth _ + ] gmap-indices gpu>
 ] unit-test
 
+{ { 2 3 2 6 } } [
+    4 table '[ _ [ shape first2 ] [ grank ] [ gcount ] tri 4array nth ] gmap-indices gpu>
+] unit-test
+
+! An integer result is not cut to the type of a table, nor to one that it is known to outgrow.
+{ { 1,099,511,627,776 } { 3,988,292,386 } } [
+    1 { 1 } int32 >gpu-array '[ _ nth 40 shift ] gmap-indices gpu>
+    { 2 } uint8 >gpu-array [ 0xedb88320 bitxor ] gmap gpu>
+] unit-test
+
 ! An index out of bounds is an error at the next wait, and the GPU goes on working.
 : look-up ( indices -- values ) >gpu { 10 20 30 } >gpu '[ _ nth ] gmap gpu> ;
 
@@ -141,6 +155,9 @@ TYPED: typed-cube ( x: float -- y: float ) dup sq * ;
 { 5 } [ { 0 } int64 giota 5 [ + ] greduce gpu> ] unit-test
 { { 4.0 6.25 9.0 } } [ table 0 [ 2 / sq ] [ max ] gmap-reduce-along gpu> ] unit-test
 [ { 0 3 } int64 giota 0 [ 2 / sq ] [ max ] gmap-reduce-along ] [ gpu-invalid-argument? ] must-fail-with
+
+! Whole floats stay floats beside an integer identity.
+{ 5.0 } [ { 2.0 3.0 -1.0 } >gpu 0 [ [ dup -1.0 = [ drop 0 ] when ] bi@ + ] greduce gpu> ] unit-test
 
 ! A scan keeps the order of its operands.
 { { { 1 1 3 } { 4 5 5 } } } [

@@ -98,6 +98,7 @@ TUPLE: link value next ;
 { t } [ [ [ sq ] [ drop ] recover ] "catches errors" refused-for? ] unit-test
 { t } [ [ + ] "takes more values" refused-for? ] unit-test
 { t } [ [ dup ] "leaves 2 values" refused-for? ] unit-test
+{ t } [ [ dup ] refusal message>> "the quotation cannot run" head? ] unit-test
 { t } [ [ dup 0 > [ dup ] when ] "different numbers of values" refused-for? ] unit-test
 { t } [ [ misdeclared ] "declared as" refused-for? ] unit-test
 { t } [ [ dup 0 > swap and ] "mixes numbers and truth values" refused-for? ] unit-test

@@ -54,6 +54,20 @@ IN: gpu.quotations.substitutes
         rest odd? [ result square m times-mod ] [ result ] if square square m times-mod rest 2/
     ] while 2drop ; inline
 
+! The test of Miller and Rabin, which these bases make certain for 64 bits.
+:: strong-probable-prime? ( base n -- ? )
+    n 1 - 0 [ over even? ] [ [ 2/ ] [ 1 + ] bi* ] while :> ( odd-part halvings )
+    base odd-part n integer-power-mod :> power!
+    power 1 = halvings [ drop power n 1 - = power power n times-mod power! ] find-integer or ; inline
+
+:: odd-prime? ( n -- ? )
+    { 2 3 5 7 11 13 17 19 23 29 31 37 }
+    [ dup n >= [ drop t ] [ n strong-probable-prime? ] if ] all? ; inline
+
+! Each quotient is whole, and far smaller than the factorials that the original divides.
+:: nCk ( n k -- nCk )
+    k 0 n between? [ 1 k n k - min [| i | n i - * i 1 + /i ] each-integer ] [ 0 ] if ; inline
+
 ! Outside its domain a real function gives NaN. A complex result there would make all its results
 ! complex.
 : real=>sqrt ( x -- y ) fsqrt ; inline
@@ -72,11 +86,23 @@ IN: gpu.quotations.substitutes
 :: binary-reduce ( seq start quot: ( x y -- z ) -- value )
     seq empty? [ start ] [ seq [ ] quot map-reduce ] if ; inline
 
+:: range-product ( low high -- n ) 1 low high [ 1 + * ] each-integer-from ; inline
+
 : object=>sum ( seq -- n ) 0 [ + ] reduce ; inline
 
 ! The original counts down from n, in 64 bits. A counter that starts at 0 has 32, which is faster.
 :: times ( ... n quot: ( ... -- ... ) -- ... ) n [ drop quot call ] each-integer ; inline
 
+! Short arrays are copied and appended one element at a time.
+: same-storage? ( seq1 seq2 -- ? ) 2drop f ; inline
+
 : gnth ( n table -- element ) nth ; inline
+
+: table-shape ( table -- extents )
+    dup gpu-table? [ [ inner>> table-shape ] [ length ] bi prefix ] [ drop { } ] if ;
+
+: shape ( table -- extents ) table-shape ; inline
+: grank ( table -- n ) table-shape length ; inline
+: gcount ( table -- n ) table-shape product ; inline
 
 PRIVATE>
