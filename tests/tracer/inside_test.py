@@ -80,8 +80,8 @@ class CudaC(Recorded):
 
     def test_cuptis_own_threads_are_left_out(self):
         self.record("shares")
-        stacks = output_of(COFACTOR, "export", "-f", "collapsed", "--all-frames", self.path).decode()
-        in_cupti = [stack for stack in stacks.splitlines() if "libcupti" in stack]
+        stacks = output_of(COFACTOR, "export", "-f", "collapsed", "--all-frames", self.path)
+        in_cupti = [stack for stack in stacks.decode().splitlines() if "libcupti" in stack]
         self.assertNotEqual(in_cupti, [])
         self.assertEqual([stack for stack in in_cupti if "_start;" not in stack], [])
 
