@@ -200,7 +200,7 @@ Batch Attachment::collect(std::chrono::milliseconds patience) {
 }
 
 void Attachment::tend_sampler(bool wants_latest_samples) {
-  constexpr std::chrono::milliseconds kDecodingDelay(60);
+  constexpr auto kDecodingDelay = 3 * kDecodingPeriod;  // Several threads handle a sample in turn.
   check_that_cupti_answers();
   if (faults_.in_cupti) return;
   sampler_.restart_full_contexts(await_idle_);

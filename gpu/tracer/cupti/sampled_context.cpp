@@ -134,11 +134,10 @@ void SampledContext::configure(bool small_buffer) {
   // Each multiprocessor takes a sample every 2^18 cycles: about a million a second on an H100,
   // which CUPTI decodes with a tenth of a core. A shorter period costs more, and is no truer.
   constexpr uint64_t kPeriodExponent = 18;
-  constexpr uint64_t kWorkerSleepMs = 20;
   // CUPTI's own 512 MB take a third of a second to set up.
   constexpr uint64_t kSmallBufferBytes = 32 << 20;
   constexpr size_t kInstructionsInRead = 2048;
-  constexpr size_t kInstructionsAtEnd = 16'384;
+  constexpr size_t kInstructionsAtEnd = 32'768;
 
   size_t count = 0;
   cupti::ReasonCountRequest counting{.context = context_, .count = &count};
@@ -161,7 +160,7 @@ void SampledContext::configure(bool small_buffer) {
       {cupti::kReasons, 0, {count, reinterpret_cast<uintptr_t>(reasons.data())}},
       {cupti::kCollectionMode, 0, {cupti::kContinuousMode}},
       {cupti::kSampleBuffer, 0, {reinterpret_cast<uintptr_t>(&last_samples_.head)}},
-      {cupti::kWorkerSleepMs, 0, {kWorkerSleepMs}}};
+      {cupti::kWorkerSleepMs, 0, {kDecodingPeriod.count()}}};
   if (small_buffer) settings.push_back({cupti::kHardwareBufferBytes, 0, {kSmallBufferBytes}});
   cupti::SettingsRequest request{
       .context = context_, .count = settings.size(), .settings = settings.data()};

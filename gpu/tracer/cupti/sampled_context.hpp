@@ -2,6 +2,7 @@
 // changes no setting of the GPU.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -15,6 +16,10 @@
 #include "proto/stalls.hpp"
 
 namespace cofactor::gpu::tracer {
+
+// How often CUPTI's threads decode. Each round gives one record for each instruction seen, and
+// launches wait while records are read, so fewer rounds cost the program less.
+constexpr std::chrono::milliseconds kDecodingPeriod(100);
 
 struct SamplingApi : cupti::SamplingFunctions {
   // Throws CuptiUnusable if this release cannot sample beside tracing.
