@@ -38,13 +38,14 @@ proto::Activity activity_of(const Record& record) {
   return record.activity == COFACTOR_FOREIGN ? proto::Activity::kForeign : proto::Activity::kVm;
 }
 
-// Whether the stack's thread began in CUPTI: only libc's frames lie beyond a thread's routine.
+// Whether the stack's thread began in CUPTI. Only libc's frames lie beyond a thread's routine.
 bool begins_in_cupti(std::span<const SymbolId> stack, const Symbolizer& symbolizer) {
-  for (const SymbolId id : stack) {
+  const auto routine = std::ranges::find_if_not(stack, [&](SymbolId id) {
     const std::string_view library = proto::library_name(symbolizer.symbol(id).module);
-    if (!library.starts_with("libc.so")) return proto::is_cupti(library);
-  }
-  return false;
+    return library.starts_with("libc.so") || library.starts_with("libpthread.so");
+  });
+  return routine != stack.begin() && routine != stack.end() &&
+         proto::is_cupti(symbolizer.symbol(*routine).module);
 }
 
 // A write past the size limit or into a closed pipe must fail, and not kill the program.

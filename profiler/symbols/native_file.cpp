@@ -48,14 +48,13 @@ std::optional<KeptFile> find_kept(const NativeFile& wanted) {
 }
 
 // A library that was loaded by way of a descriptor would be named after that descriptor's number.
-std::string path_to_show(const NativeFile& file) {
-  if (!file.path.starts_with("/proc/") && !file.path.starts_with("/dev/fd/")) return file.path;
+// `link` is one that leads to it from this process.
+std::string path_to_show(const std::string& path, const std::string& link) {
+  if (!path.starts_with("/proc/") && !path.starts_with("/dev/fd/")) return path;
   std::error_code ignored;
   FileMapping target;
-  target.set_path(
-      std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(file.descriptor), ignored)
-          .native());
-  return target.path.empty() ? file.path : target.path;
+  target.set_path(std::filesystem::read_symlink(link, ignored).native());
+  return target.path.empty() ? path : target.path;
 }
 
 class FileSearch {
@@ -81,7 +80,7 @@ class FileSearch {
   }
 
   bool try_path(const std::string& place, const std::string& path) {
-    return accept(ElfFile::open(place, path));
+    return accept(ElfFile::open(place, path_to_show(path, place)));
   }
 
   bool try_kept() {
@@ -169,12 +168,13 @@ void keep_native_file(const NativeFile& file) {
   KeptFiles& kept = kept_files.get();
   const std::lock_guard lock(kept.mutex);
   if (kept.files.size() == kMaxKeptFiles) kept.files.pop_back();
-  kept.files.push_front({file.path,
-                         file.build_id,
-                         file.pid,
-                         identity,
-                         {static_cast<char*>(bytes), unmap},
-                         path_to_show(file)});
+  kept.files.push_front(
+      {file.path,
+       file.build_id,
+       file.pid,
+       identity,
+       {static_cast<char*>(bytes), unmap},
+       path_to_show(file.path, "/proc/self/fd/" + std::to_string(file.descriptor))});
 }
 
 void forget_kept_files() { kept_files.abandon(); }

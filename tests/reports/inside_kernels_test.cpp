@@ -154,7 +154,7 @@ TEST(InsideKernels, AKernelThatWaitsForMemoryIsFoundOutsideTheStepsToo) {
   const Document report = sketch.report({});
   EXPECT_THAT(rows_of(report, "steps", {"median_ns"}), ElementsAre("1"));
   EXPECT_THAT(rows_of(report, "findings", {"kind", "sentence"}),
-              ElementsAre(HasSubstr("100 ms in the whole run (50% of the GPU's time)")));
+              ElementsAre(HasSubstr("100 ms in all, outside the steps too (50% of")));
 }
 
 TEST(InsideKernels, CuptisOwnWorkIsNoFinding) {

@@ -48,6 +48,17 @@ TEST(Steps, LastAsLongAsTheGpuTakesWhenTheHostRunsAhead) {
   EXPECT_THAT(rows_of(report, "findings", {"kind"}), testing::IsEmpty());
 }
 
+TEST(Steps, AreWholeReplaysOfAGraphHoweverEarlyTheyWereQueued) {
+  Sketch run;
+  for (int node = 0; node < 200; ++node) {
+    proto::GpuRecord& record = run.launch("main@1", (node + 1) * kMs, (node + 2) * kMs);
+    record.launch_ns = node / 10 * kUs;
+    record.operation = run.gpu_operation({.name = run.string(node % 10 == 4 ? "once" : "often")});
+  }
+  EXPECT_THAT(rows_of(make_report(run.take(), {}, {}), "steps", {"median_ns", "busy_ns"}),
+              ElementsAre("10 10"));
+}
+
 TEST(Steps, SteadyLeavesOutStartUpInEveryViewAndExport) {
   const proto::Profile profile = slow_start();
   const ReportOptions everything{true, true, true, true};

@@ -170,8 +170,12 @@ void add_launch_beats(const proto::Profile& profile, ProcessEvents& events,
     // Start-up may launch much, as when a compiler tries out kernels.
     const std::size_t from_first = launches.size() - positions.front();
     if (covered * 2 < from_first || covered * 4 < launches.size()) continue;
-    for (const std::uint32_t position : positions) beat.times.push_back(turns[position]);
-    std::ranges::sort(beat.times);  // One site may launch into several streams.
+    // One site may launch into several streams, whose turns come in any order.
+    std::int64_t latest = turns[positions.front()];
+    for (const std::uint32_t position : positions) {
+      latest = std::max(latest, turns[position]);
+      beat.times.push_back(latest);
+    }
     const proto::GpuRecord& first = profile.gpu_records[launches[positions.front()].second];
     beat.source = "each launch of " +
                   shorten(proto::brief_name(operation_name(profile, first.operation), false), 60);

@@ -184,11 +184,6 @@ bool Translator::compute(Word* word) {
   if (!working || (formula->gives == Gives::kFirst && second->sort == Sort::kFloat)) return false;
   state_.data.resize(state_.data.size() - inputs);
 
-  // So that `^` stays with integers where its exponent cannot be negative.
-  if (word->text == "<" && first->width != kMayBeNegative && second->width == 0) {
-    push(literal({}));
-    return true;
-  }
   const bool is_step = (word->text == "+" || word->text == "-") && is_unit(second);
   if (is_step && first->sort == Sort::kCounter) {
     const std::string step = names_.as(Sort::kCounter, second);
@@ -199,7 +194,7 @@ bool Translator::compute(Word* word) {
   Sort sort = result_sort(*formula, *working, first, second);
   const bool has_width = sort == Sort::kInteger && formula->gives != Gives::kSigned;
   const int width = has_width ? width_of_result(word->text, first, second) : kMayBeNegative;
-  if (width >= kFullWidth) sort = Sort::kUnsigned;
+  if (width == kFullWidth) sort = Sort::kUnsigned;
   const std::string name =
       define(sort, expression_of(*formula, names_, *working, sort, first, second));
   push(sort == Sort::kBoolean ? boolean_term(name) : number_term(sort, name, width));

@@ -38,7 +38,7 @@ void Translator::branch(const std::string& condition, const Action& then, const 
     return;
   }
   Join join(names_, first);
-  join.widen(state_);
+  join.widen(state_, Meeting::kOfBranches);
   const std::string place = line_directive(frames_);
   for (std::string& text : join.declarations()) code_.push_back({0, "", std::move(text)});
   for (std::string& text : join.assignments(first)) first_code.push_back({0, place, text});

@@ -16,14 +16,10 @@ bool is_negative_literal(const Term& term) {
 int width_of_growth(std::string_view word, const Term& first, const Term& second) {
   const int a = first->width;
   const int b = second->width;
-  // A product is seldom as large as it may be, so it gives way to a sign.
-  const bool is_arithmetic = word == "+" || word == "*";
-  if (std::max(a, b) >= (is_arithmetic ? kMeantUnsigned : kFullWidth)) {
-    return is_negative_literal(first) || is_negative_literal(second) ? kMayBeNegative
-                                                                     : std::max(a, b);
+  if (a == kFullWidth || b == kFullWidth) {
+    return is_negative_literal(first) || is_negative_literal(second) ? kMayBeNegative : kFullWidth;
   }
   if (a == kMayBeNegative || b == kMayBeNegative) return kMayBeNegative;
-  if (std::max(a, b) == kFullWidth) return kFullWidth;
   if (word == "*") return std::min(a + b, kFullWidth);
   if (word != "+") return std::max(a, b);
   return std::max(a, b) < kSignedWidth ? std::max(a, b) + 1 : kMayBeNegative;
@@ -31,10 +27,9 @@ int width_of_growth(std::string_view word, const Term& first, const Term& second
 
 int width_of_shift(int width, const Term& distance) {
   if (width == kMayBeNegative) return width;
-  if (!is_literal(distance, kFixnum)) return width >= kFullWidth ? width : kMayBeNegative;
-  const int64_t bits = std::min(width, kFullWidth) + distance->value().as_fixnum();
-  return bits >= kFullWidth ? std::max(width, kFullWidth)
-                            : static_cast<int>(std::max<int64_t>(bits, 0));
+  if (!is_literal(distance, kFixnum)) return width == kFullWidth ? width : kMayBeNegative;
+  return static_cast<int>(
+      std::clamp<int64_t>(width + distance->value().as_fixnum(), 0, kFullWidth));
 }
 
 }  // namespace
@@ -49,7 +44,7 @@ int width_of_result(std::string_view word, const Term& first, const Term& second
   if (word == "-" || word == "neg") return kMayBeNegative;
   if (word == "shift") return width_of_shift(a, second);
   // `64 bits` says that what follows may use them all.
-  if (word == "bitand" && second->kind == TermParts::kLiteral && b >= kFullWidth) return b;
+  if (word == "bitand" && second->kind == TermParts::kLiteral && b == kFullWidth) return b;
   if (word == "bitand") return has_sign ? std::max(a, b) : std::min(a, b);
   if (word == "min") return std::min(a, b);
   if (word == "max")
@@ -57,19 +52,19 @@ int width_of_result(std::string_view word, const Term& first, const Term& second
   if (word == "mod") return std::min(a, b == kMayBeNegative ? kSignedWidth : b);
   if (word == "/i" && second->kind == TermParts::kLiteral && b > 1)
     return std::min(a, kSignedWidth);
-  return a >= kFullWidth ? a : kMayBeNegative;
+  return a == kFullWidth ? a : kMayBeNegative;
 }
 
-int common_width(int first, int second) {
+int common_width(int first, int second, Meeting meeting) {
   constexpr int kHalfWidth = kFullWidth / 2;
   const int wider = std::max(first, second);
-  if (first == second || wider >= kFullWidth) return wider;
-  return std::min(first, second) != kMayBeNegative && wider <= kHalfWidth ? kHalfWidth
-                                                                          : kMayBeNegative;
+  if (first == second || wider == kFullWidth) return wider;
+  if (std::min(first, second) == kMayBeNegative) return kMayBeNegative;
+  if (meeting == Meeting::kOfBranches) return wider;
+  return wider <= kHalfWidth ? std::max(wider, kHalfWidth - 1) : kMayBeNegative;
 }
 
 int width_of_type(gpu::Type type) {
-  if (type == gpu::Type::kUint64) return kMeantUnsigned;
   return gpu::is_unsigned(type) ? 8 * gpu::size_of(type) : kMayBeNegative;
 }
 

@@ -12,8 +12,10 @@ namespace cofactor::vm::kernels {
 // TermParts::width of what the word gives for two integers. For a word of one, pass it twice.
 int width_of_result(std::string_view word, const Term& first, const Term& second);
 
-// For where two paths meet. It rounds up, so that a loop's widths settle within a few turns.
-int common_width(int first, int second);
+enum class Meeting : uint8_t { kOfBranches, kOfTurns };
+
+// For where two paths meet. For a loop it rounds up, so that the widths settle within a few turns.
+int common_width(int first, int second, Meeting meeting);
 
 int width_of_type(gpu::Type type);
 

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "vm/base/errors.hpp"
-#include "vm/kernels/integer_widths.hpp"
 #include "vm/runtime/entry.hpp"
 
 namespace cofactor::vm::kernels {
@@ -30,8 +29,8 @@ Term slot_in(const Term& term, const State& state, size_t index) {
 // Builds the state that covers two others.
 class Merger {
  public:
-  Merger(Names& names, int join, const State& left, const State& right)
-      : names_(names), join_(join), left_(left), right_(right) {}
+  Merger(Names& names, int join, Meeting meeting, const State& left, const State& right)
+      : names_(names), join_(join), meeting_(meeting), left_(left), right_(right) {}
 
   State merge() {
     for (size_t i = 0; i < left_.data.size(); ++i)
@@ -67,7 +66,7 @@ class Merger {
                                 : either->kind == TermParts::kLiteral;
     if (is_kept) return either;
     const Sort sort = a && b ? common_sort(a->sort, b->sort) : either->sort;
-    const int width = a && b ? common_width(a->width, b->width) : either->width;
+    const int width = a && b ? common_width(a->width, b->width, meeting_) : either->width;
     const bool has_width = sort == Sort::kInteger || sort == Sort::kUnsigned;
     return make_term({.kind = TermParts::kNumber,
                       .text = names_.next_variable(),
@@ -113,6 +112,7 @@ class Merger {
 
   Names& names_;
   int join_;
+  Meeting meeting_;
   const State& left_;
   const State& right_;
   State merged_;
@@ -203,17 +203,17 @@ class Survey {
 }  // namespace
 
 State without_garbage(Names& names, const State& state) {
-  return Merger(names, 0, state, state).merge();
+  return Merger(names, 0, Meeting::kOfBranches, state, state).merge();
 }
 
 Join::Join(Names& names, State first)
     : names_(&names), number_(names.next_number()), state_(std::move(first)) {}
 
-bool Join::widen(const State& path) {
+bool Join::widen(const State& path, Meeting meeting) {
   if (path.data.size() != state_.data.size() || path.retain.size() != state_.retain.size()) {
     throw Obstacle{"its branches, or the turns of its loop, leave different numbers of values"};
   }
-  State wider = Merger(*names_, number_, state_, path).merge();
+  State wider = Merger(*names_, number_, meeting, state_, path).merge();
   if (Survey(*names_, number_, wider, wider).shape ==
       Survey(*names_, number_, state_, state_).shape) {
     return false;

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "vm/kernels/integer_widths.hpp"
 #include "vm/kernels/terms.hpp"
 
 namespace cofactor::vm::kernels {
@@ -24,7 +25,7 @@ class Join {
 
   const State& state() const { return state_; }
   // Makes room for the path too. Gives false, and changes nothing, if there is room already.
-  bool widen(const State& path);
+  bool widen(const State& path, Meeting meeting);
   // C that declares the variables.
   std::vector<std::string> declarations() const;
   // C that sets them all at once, on a path that there is room for.

@@ -68,14 +68,14 @@ Term literal_term(Value value, uint32_t scope) {
     parts.sort = sort_of_number(value);
   }
   if (value.is_integer() && to_double(value) >= 0) {
-    parts.width = parts.sort == Sort::kUnsigned ? kMeantUnsigned
+    parts.width = parts.sort == Sort::kUnsigned ? kFullWidth
                                                 : static_cast<int>(std::bit_width(low_bits(value)));
   }
   return make_term(std::move(parts));
 }
 
 Term number_term(Sort sort, std::string text, int width) {
-  if (sort == Sort::kUnsigned && width < kFullWidth) width = kMeantUnsigned;
+  if (sort == Sort::kUnsigned) width = kFullWidth;
   return make_term(
       {.kind = TermParts::kNumber, .text = std::move(text), .sort = sort, .width = width});
 }

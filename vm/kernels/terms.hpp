@@ -30,10 +30,9 @@ Sort sort_of_type(gpu::Type type);
 // For a real number on the CPU.
 Sort sort_of_number(Value number);
 
-// See integer_widths.hpp. Just the unsigned integers have one of the last two widths.
+// See integer_widths.hpp. Just the unsigned integers have the full width.
 constexpr int kMayBeNegative = -1;
-constexpr int kFullWidth = 64;          // A product or a shift that may have grown so far.
-constexpr int kMeantUnsigned = 64 + 1;  // From a uint64 array, or a literal or mask of 64 bits.
+constexpr int kFullWidth = 64;
 
 struct TermParts;
 using Term = std::shared_ptr<const TermParts>;

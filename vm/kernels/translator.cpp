@@ -272,7 +272,7 @@ void Translator::inline_word(Word* word, const Body* body) {
 void Translator::jump_back(Call& loop) {
   needs_.is_heavy = true;
   // The first time, the body is run again if only to give it a label.
-  loop.is_stale |= loop.head.widen(state_) || loop.label == 0;
+  loop.is_stale |= loop.head.widen(state_, Meeting::kOfTurns) || loop.label == 0;
   if (loop.label == 0) loop.label = names_.next_number();
   if (!loop.is_stale) {
     for (std::string& text : loop.head.assignments(state_)) emit(std::move(text));

@@ -53,9 +53,11 @@ DEFER: odd-steps
         [ dup split-mix swap 1 + mod 50 - ] [ split-mix -1 min ] [ split-mix 56 2^ /i 300 - ]
         [ dup 255 bitand swap 20 + bitroll-64 -9 shift ]
         [ prime? 1 0 ? ] [ 1,000,000,000,000 * next-prime ] [ 3,215,031,750 + prime? 1 0 ? ]
-        [ 20 min factorial ] [ 50 swap nCk ] [ 5 nPk ] [ 255 bitand 3 swap 39 min ^ 1000 mod ]
+        [ 20 min factorial ] [ 26 + dup 2/ nCk 1,000,003 mod ] [ 5 nPk ]
         [ 2 3 3array [ rest ] [ 4 suffix ] bi append sum ] [ 5 6 3array unclip [ sum ] dip * ]
-        [ [ 32 bits sq ] [ 50 - ] bi + 0 < 1 0 ? ]
+        [ 1 2 3array [| a | a 2 head-slice 1 a copy a third ] call ]
+        [ dup 255 bitand dup 9 > [ 2/ ] when sq swap 50 - + 0 < 1 0 ? ]
+        [ dup neg 32 bits sq + 1000 mod ] [ 62 2^ 58 - + 61 2^ 1 - min prime? 1 0 ? ]
         [ 4,000,000,007 [ * ] keep lcm ] [ 53 2^ + 2 4,000,000,007 ^mod ]
     } disagreeing
 ] unit-test
@@ -133,6 +135,9 @@ TYPED: typed-cube ( x: float -- y: float ) dup sq * ;
     1 { 1 } int32 >gpu-array '[ _ nth 40 shift ] gmap-indices gpu>
     { 2 } uint8 >gpu-array [ 0xedb88320 bitxor ] gmap gpu>
 ] unit-test
+
+[ { 0x7fffffffffffffe7 } >gpu [ prime? ] gmap gpu> ]
+[ message>> "modulus-over-62-bits" subseq-of? ] must-fail-with
 
 ! An index out of bounds is an error at the next wait, and the GPU goes on working.
 : look-up ( indices -- values ) >gpu { 10 20 30 } >gpu '[ _ nth ] gmap gpu> ;

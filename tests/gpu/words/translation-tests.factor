@@ -41,6 +41,9 @@ IN: gpu.translation.tests
 { "uint64_t" } [ [ 0xffffffffffffffff bitand ] { int8 } result-type ] unit-test
 { "uint64_t" } [ [ sq ] { uint32 } result-type ] unit-test
 { "int64_t" } [ [ 1 swap [ 3 * ] times ] { float32 } result-type ] unit-test
+{ "int32_t" } [ [ dup 0 > [ 255 bitand ] [ drop 0 ] if ] { int32 } result-type ] unit-test
+{ "int32_t" } [ [ 0 swap [ 1 + 255 bitand ] times ] { int32 } result-type ] unit-test
+{ "int64_t" } [ [ 0 > 5,000,000,000 0 ? ] { int32 } result-type ] unit-test
 { "bool" } [ [ 0 > ] { float16 } result-type ] unit-test
 { "complex64" } [ [ cis ] { float32 } result-type ] unit-test
 { "float" } [ [ abs ] { complex64 } result-type ] unit-test

@@ -179,14 +179,14 @@ class GpuInquiry {
       if (share(time_ns, busy_ns) < 10 || memory_bound_.size() == kMaxOfOneKind) break;
       if (share(cost, time_ns) <= 50 || share(cost, watched_ns) < 1 || cost < 1'000'000) continue;
       if (!memory_bound_.insert(kernel.kernel).second) continue;
-      const std::string in_whole_run =
-          fmt::format("{} in the whole run ({:.0f}% of the GPU's time)", format_time(cost),
-                      share(cost, watched_ns));
+      const std::string in_all =
+          fmt::format("{} in all, outside the steps too ({:.0f}% of the GPU's time)",
+                      format_time(cost), share(cost, watched_ns));
       Finding& finding =
           add("memory-bound", place_of_memory_stalls(kernel, weights), cost, Metric::kGpu,
               fmt::format("The kernel {} spends {:.0f}% of its time waiting for memory: {}.",
                           inquiry_.name(kernel.kernel), share(cost, time_ns),
-                          goes_beyond_steps ? in_whole_run : cost_text(cost)),
+                          goes_beyond_steps ? in_all : cost_text(cost)),
               "Move fewer bytes: fuse it with the kernels beside it, or use a narrower type. Let "
               "neighbouring threads read neighbouring addresses.");
       finding.percent = share(cost, watched_ns);

@@ -305,7 +305,7 @@ PRIMITIVE: (generic-dispatch) ( generic -- dispatch )
 PRIMITIVE: (create-method) ( class generic -- method )
 ! { { class method } ... }, most specific first.
 PRIMITIVE: (own-methods) ( generic -- alist )
-! The method for obj if its type decides that, or else some other word.
+! The method for obj if its type decides that, or else some other word; f for no generic word.
 PRIMITIVE: (dispatch-target) ( obj generic -- word/f )
 PRIMITIVE: (method-owner) ( method -- class generic )
 PRIMITIVE: (next-method) ( method -- )

@@ -41,9 +41,12 @@ IN: gpu.quotations.substitutes
 :: integer-square-root ( x -- y )
     x 2 < [ x ] [ x 2/ [ x over /i over + 2/ 2dup > ] [ nip ] while drop ] if ; inline
 
+ERROR: modulus-over-62-bits modulus ;
+
 ! Where the product could overflow, this adds instead, and doubles.
 :: times-mod ( x y m -- z )
     m 31 2^ < [ x y * m mod ] [
+        m 62 2^ >= [ m modulus-over-62-bits ] when
         0 x y [ dup 0 > ] [| sum twice rest |
             rest odd? [ sum twice + m mod ] [ sum ] if twice 2 * m mod rest 2/
         ] while 2drop
@@ -54,7 +57,7 @@ IN: gpu.quotations.substitutes
         rest odd? [ result square m times-mod ] [ result ] if square square m times-mod rest 2/
     ] while 2drop ; inline
 
-! The test of Miller and Rabin, which these bases make certain for 64 bits.
+! The test of Miller and Rabin, which the bases below make certain.
 :: strong-probable-prime? ( base n -- ? )
     n 1 - 0 [ over even? ] [ [ 2/ ] [ 1 + ] bi* ] while :> ( odd-part halvings )
     base odd-part n integer-power-mod :> power!
@@ -64,9 +67,14 @@ IN: gpu.quotations.substitutes
     { 2 3 5 7 11 13 17 19 23 29 31 37 }
     [ dup n >= [ drop t ] [ n strong-probable-prime? ] if ] all? ; inline
 
-! Each quotient is whole, and far smaller than the factorials that the original divides.
+! It divides before it multiplies, so no step is larger than the result.
 :: nCk ( n k -- nCk )
-    k 0 n between? [ 1 k n k - min [| i | n i - * i 1 + /i ] each-integer ] [ 0 ] if ; inline
+    k 0 n between? [
+        1 k n k - min [| result i |
+            result i 1 + integer-gcd :> common
+            result common /i n i - i 1 + common /i /i *
+        ] each-integer
+    ] [ 0 ] if ; inline
 
 ! Outside its domain a real function gives NaN. A complex result there would make all its results
 ! complex.
@@ -93,8 +101,12 @@ IN: gpu.quotations.substitutes
 ! The original counts down from n, in 64 bits. A counter that starts at 0 has 32, which is faster.
 :: times ( ... n quot: ( ... -- ... ) -- ... ) n [ drop quot call ] each-integer ; inline
 
-! Short arrays are copied and appended one element at a time.
+! Short arrays are appended and copied one element at a time.
 : same-storage? ( seq1 seq2 -- ? ) 2drop f ; inline
+
+! It reads them all before it writes any, since the ranges may overlap.
+:: copy-range ( src from dst to n -- )
+    n 0 > [ from src nth src from 1 + dst to 1 + n 1 - copy-range to dst set-nth ] when ;
 
 : gnth ( n table -- element ) nth ; inline
 
