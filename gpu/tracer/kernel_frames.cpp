@@ -96,6 +96,13 @@ Symbol function_of(const CodeLine& code) {
           .line = code.line};
 }
 
+// Shown, it would be a second frame with the kernel's name, and with only the time outside words.
+bool wraps_quotation(const Symbol& function) {
+  return function.file.starts_with(kLibraryPrefix) &&
+         (function.name.starts_with("gmap_") || function.name.starts_with("greduce_") ||
+          function.name.starts_with("gscan_"));
+}
+
 }  // namespace
 
 std::vector<Symbol> frames_of_lines(const std::vector<CodeLine>& lines) {
@@ -108,7 +115,7 @@ std::vector<Symbol> frames_of_lines(const std::vector<CodeLine>& lines) {
   for (const CodeLine& code : lines) {
     if (!names_words(code)) {
       frames.push_back(function_of(code));
-      frames.back().folded = with_words != lines.rend();
+      frames.back().folded = with_words != lines.rend() || wraps_quotation(frames.back());
     } else if (&code == &*with_words) {
       for (Symbol& word : words_of(code)) frames.push_back(std::move(word));
     }

@@ -8,8 +8,10 @@
 #include "proto/reader.hpp"
 #include "proto/writer.hpp"
 #include "tests/reports/sketch.hpp"
+#include "tools/report/call_tree.hpp"
 #include "tools/report/kernel_lines.hpp"
 #include "tools/report/merge.hpp"
+#include "tools/report/name_pattern.hpp"
 
 namespace cofactor::tools {
 namespace {
@@ -105,6 +107,31 @@ TEST(InsideKernels, FiltersReachInside) {
   EXPECT_EQ(with(&Selection::callers, "step"), (Stacks{{"main;run;kernel;body;step", 4 * kMs}}));
   EXPECT_EQ(with(&Selection::callers, "kernel"), (Stacks{{"main;run;kernel", 10 * kMs}}));
   EXPECT_EQ(with(&Selection::callers, "run"), (Stacks{{"main;run", 10 * kMs}}));
+}
+
+TEST(InsideKernels, AFilterLeavesSharesThoseOfTheWholeKernel) {
+  const Document report = one_kernel().report({.focus = {"step"}}, {.gpu = true});
+  EXPECT_THAT(text_of(report), testing::ContainsRegex("4.00 ms +40.0% .*  step\n"));
+  const Document waiting = one_kernel().report({.focus = {"[waiting for memory]"}});
+  EXPECT_THAT(rows_of(waiting, "findings", {"kind"}), IsEmpty());
+}
+
+TEST(InsideKernels, TheirCallersHaveNoSamplingError) {
+  const proto::Profile profile = one_kernel().take();
+  const Subject subject(profile, kGpuTime);
+  const CallTree tree(subject, weigh(subject, Metric::kGpu));
+  const std::vector<SelfAndTotal> flat = tree.flat(subject.symbols.size());
+  const auto error_of = [&](const char* name) {
+    return std::sqrt(std::abs(flat[symbols_named(subject.symbols, name).at(0)].total.variance));
+  };
+  EXPECT_NEAR(error_of("run"), 0, 1);
+  EXPECT_NEAR(error_of("kernel"), 0, 1);
+  EXPECT_NEAR(error_of("load"), 5 * kMs / std::sqrt(5000), 1);
+}
+
+TEST(InsideKernels, AKernelWithoutLinesSaysHowToGetThem) {
+  EXPECT_THAT([] { one_kernel().report(kGpuTime, {.lines = {"kernel"}}); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr("-lineinfo")));
 }
 
 TEST(InsideKernels, AKernelWithFewSamplesStaysWhole) {

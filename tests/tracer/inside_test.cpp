@@ -1,7 +1,14 @@
 // Sampling inside kernels, from the fake CUPTI to the file.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
 #include <atomic>
+#include <csignal>
 #include <filesystem>
+#include <optional>
 #include <thread>
+#include <tuple>
 
 #include "gpu/driver/given_texts.hpp"
 #include "gpu/driver/nvrtc.hpp"
@@ -112,6 +119,16 @@ TEST(KernelFrames, AFileNameGivesTheChainOfWords) {
                                          .first_line = 3,
                                          .last_line = 5,
                                          .inlined = true}));
+}
+
+TEST(KernelFrames, TheCodeAroundAQuotationDoesNotRepeatTheKernelsName) {
+  set_kernel_header("cofactor/elementwise.cuh", "");
+  const auto frames_in = [](const char* kernel) {
+    return text_of(
+        frames_of_lines({{kernel, "/tmp/cofactor/elementwise.cuh", 16}, {"load", "", 2}}));
+  };
+  EXPECT_EQ(frames_in("gmap_sq_1a2b3c_kernel"), "~gmap_sq_1a2b3c_kernel:16 load:2");
+  EXPECT_EQ(frames_in("add_kernel"), "add_kernel:16 load:2");
 }
 
 class SampledGpu : public FakeGpu {
@@ -280,6 +297,26 @@ ISOLATED_TEST(SampledGpu, AClaimOnTheSameGpuIsRespected) {
   library();
   const CounterClaim earlier;
   expect_whole_profile_with_note("another process holds the GPU's counters");
+}
+
+// As a data loader's workers do.
+ISOLATED_TEST(SampledGpu, AForkedChildDoesNotKeepTheClaim) {
+  library();
+  std::optional<CounterClaim> claim(std::in_place);
+  std::array<int, 2> pipe_ends{};
+  ASSERT_EQ(pipe(pipe_ends.data()), 0);
+  char started = 0;
+  const pid_t child = fork();
+  if (child == 0) {
+    std::ignore = write(pipe_ends[1], &started, 1);
+    pause();
+  }
+  ASSERT_GT(child, 0);
+  EXPECT_EQ(read(pipe_ends[0], &started, 1), 1);
+  claim.reset();
+  EXPECT_FALSE(CounterClaim().is_held_by_another());
+  kill(child, SIGKILL);
+  waitpid(child, nullptr, 0);
 }
 
 ISOLATED_TEST(SampledGpu, CountersThatAreTakenAtTheLastMomentGiveANote) {

@@ -76,7 +76,7 @@ class Side {
     std::vector<Weight> all = weigh(subject, subject.metric);
     for (Weight& weight : all) {
       weight.leaf = subject.metric == Metric::kAllocation ? 0 : first_of_key_[weight.leaf];
-      if (keeps_insides_ || !weight.is_divided) continue;
+      if (keeps_insides_ || subject.metric != Metric::kGpu) continue;
       weight.inside = 0;
       weight.amount.variance = 0;
     }
@@ -270,8 +270,9 @@ class Comparison {
 
  private:
   std::int64_t noise(const Change& change) const {
-    return std::llround(
-        std::min(deviations_ * std::sqrt(change.before.variance + change.after.variance), 4e18));
+    return std::llround(std::min(
+        deviations_ * std::sqrt(std::max(change.before.variance + change.after.variance, 0.0)),
+        4e18));
   }
   bool is_real(const Change& change) const { return change.size() > noise(change); }
   bool is_real(const WordChange& word) const { return is_real(word.total) || is_real(word.self); }

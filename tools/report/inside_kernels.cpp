@@ -13,9 +13,9 @@ using proto::Stall;
 
 constexpr int kTolerablePoints = 3;
 
-std::vector<Cell> time_cells(const StalledTime& time, const StalledTime& kernel,
+std::vector<Cell> time_cells(const StalledTime& time, std::int64_t kernel_ns,
                              const Cell& uncertainty) {
-  std::vector<Cell> cells{time.all, share(time.all, kernel.all), uncertainty};
+  std::vector<Cell> cells{time.all, share(time.all, kernel_ns), uncertainty};
   std::int64_t other = time.all;
   for (const Stall stall : {Stall::kNone, Stall::kMemory, Stall::kBarrier, Stall::kArithmetic}) {
     cells.emplace_back(share(time.in(stall), time.all));
@@ -26,7 +26,8 @@ std::vector<Cell> time_cells(const StalledTime& time, const StalledTime& kernel,
 }
 
 // Launches that a filter leaves out still have their samples in the mix.
-std::vector<SymbolId> kernels_of_several_stacks(const Subject& subject) {
+std::vector<SymbolId> kernels_of_several_stacks(const Subject& subject,
+                                                std::span<const KernelTime> kernels) {
   std::map<InteriorId, proto::StackId> first_stacks;
   std::set<SymbolId> shared;
   for (const proto::GpuRecord& record : subject.profile.gpu_records) {
@@ -35,15 +36,19 @@ std::vector<SymbolId> kernels_of_several_stacks(const Subject& subject) {
       shared.insert(subject.symbols.of_operation(record.operation));
     }
   }
-  return {shared.begin(), shared.end()};
+  std::vector<SymbolId> heaviest_first;
+  for (const KernelTime& kernel : kernels) {
+    if (shared.contains(kernel.kernel)) heaviest_first.push_back(kernel.kernel);
+  }
+  return heaviest_first;
 }
 
-std::vector<SymbolId> uncertain_kernels(const Subject& subject) {
+std::vector<SymbolId> uncertain_kernels(std::span<const KernelTime> kernels) {
   const auto is_uncertain = [](const KernelLine& line) {
     return 100 * std::max(line.uncertainty, line.total_uncertainty) > kTolerablePoints;
   };
   std::vector<SymbolId> uncertain;
-  for (const KernelTime& kernel : time_inside_kernels(subject, weigh(subject, Metric::kGpu))) {
+  for (const KernelTime& kernel : kernels) {
     if (std::ranges::any_of(kernel.lines, is_uncertain)) uncertain.push_back(kernel.kernel);
   }
   return uncertain;
@@ -82,7 +87,7 @@ Table inside_kernels_table(const Subject& subject, std::span<const Weight> weigh
     const auto add = [&](const StalledTime& time, const Cell& uncertainty,
                          std::initializer_list<Cell> place, Row row) {
       if (limits.max_rows != 0 && table.rows.size() == limits.max_rows) return;
-      row.cells = time_cells(time, kernel.time, uncertainty);
+      row.cells = time_cells(time, kernel.whole_ns, uncertainty);
       row.cells.emplace_back(std::string(name.name));
       row.cells.insert(row.cells.end(), place);
       table.rows.push_back(std::move(row));
@@ -109,22 +114,23 @@ Table inside_kernels_table(const Subject& subject, std::span<const Weight> weigh
 }
 
 std::vector<std::string> remarks_on_kernel_samples(const Subject& subject) {
-  if (subject.profile.kernel_samples.empty()) return {};
+  if (subject.profile.kernel_samples.empty() || subject.profile.gpu_records.empty()) return {};
   if (subject.filter.interiors().empty()) {
     return {fmt::format("no kernel ran long enough to get the {} samples that dividing it takes",
                         KernelInteriors::kLeastSamples)};
   }
+  const std::vector<KernelTime> kernels =
+      time_inside_kernels(subject, weigh(subject, Metric::kGpu));
   std::vector<std::string> remarks;
-  if (const auto shared = kernels_of_several_stacks(subject); !shared.empty()) {
+  if (const auto shared = kernels_of_several_stacks(subject, kernels); !shared.empty()) {
     remarks.push_back("several stacks launch " + name_kernels(subject, shared) +
                       "; samples inside a kernel do not tell its launches apart, so the split "
                       "among those stacks is by time");
   }
-  if (const auto uncertain = uncertain_kernels(subject); !uncertain.empty()) {
+  if (const auto uncertain = uncertain_kernels(kernels); !uncertain.empty()) {
     remarks.push_back(
         fmt::format("inside {}, a line's share may be off by over {} points; `--gpu` and `--lines` "
-                    "give each line's "
-                    "uncertainty",
+                    "give each line's uncertainty",
                     name_kernels(subject, uncertain), kTolerablePoints));
   }
   return remarks;

@@ -25,6 +25,8 @@ class KernelTally {
     for (const std::size_t line : lines) kernel_.lines[line].total_ns += weight.amount.value;
   }
 
+  void add_launch(std::int64_t time_ns) { kernel_.whole_ns += time_ns; }
+
   // Of several processes that run the kernel, the least certain counts.
   void add_uncertainty(const Interior& interior) {
     std::vector<std::vector<std::size_t>> lines;
@@ -83,6 +85,12 @@ std::vector<KernelTime> time_inside_kernels(const Subject& subject,
     tallies.try_emplace(weight.leaf, subject, weight.leaf).first->second.add(weight);
   }
   const KernelInteriors& interiors = subject.filter.interiors();
+  for (const proto::GpuRecord& record : subject.profile.gpu_records) {
+    if (tallies.empty()) break;
+    const auto tally = tallies.find(subject.symbols.of_operation(record.operation));
+    if (tally == tallies.end() || interiors.of(record) == 0) continue;
+    tally->second.add_launch(subject.filter.part_of(record).value_or(Interval{}).length());
+  }
   for (InteriorId id = 1; id < interiors.size(); ++id) {
     const auto tally = tallies.find(subject.symbols.of_operation(interiors[id].operation));
     if (tally != tallies.end()) tally->second.add_uncertainty(interiors[id]);

@@ -28,7 +28,7 @@ struct KernelLine {
   std::uint32_t line = 0;
   StalledTime time{};         // Its own.
   std::int64_t total_ns = 0;  // With that of the functions that it calls.
-  // Of those two, as fractions of the kernel's time.
+  // Of those two, as fractions of the kernel's whole time.
   double uncertainty = 0;
   double total_uncertainty = 0;
 };
@@ -36,6 +36,7 @@ struct KernelLine {
 struct KernelTime {
   SymbolId kernel = 0;
   StalledTime time{};
+  std::int64_t whole_ns = 0;        // With the places inside it that the filters leave out.
   std::vector<KernelLine> lines{};  // By own time. Time in code that has no lines is in none.
 };
 

@@ -26,8 +26,15 @@ using LinesOfWord = std::map<proto::StringId, LinesOfFile>;
 
 std::vector<SymbolId> find_words(const Symbols& symbols, const std::string& word) {
   std::vector<SymbolId> found = symbols_named(symbols, word);
-  std::erase_if(found, [&](SymbolId id) { return symbols[id].kind >= SymbolKind::kMarker; });
   if (found.empty()) refuse_unknown_name(symbols, word);
+  const bool is_kernel = symbols[found.front()].kind == SymbolKind::kGpu;
+  std::erase_if(found, [&](SymbolId id) { return symbols[id].kind >= SymbolKind::kMarker; });
+  if (found.empty()) {
+    throw std::runtime_error("'" + word + "' has no lines" +
+                             (is_kernel ? "; a kernel has them if it is built with -lineinfo and "
+                                          "recorded with --inside-kernels"
+                                        : ""));
+  }
   return found;
 }
 
@@ -71,7 +78,7 @@ std::string as_displayed(std::string_view line) {
 // "62% waiting for memory", for the costliest of a line's stalls.
 std::string main_stall(const StalledTime& time) {
   const auto* most = std::max_element(time.by_stall.begin() + 1, time.by_stall.end());
-  if (*most == 0) return "";
+  if (share(*most, time.all) < 1) return "";
   const std::string_view marker = proto::kStallMarkers[most - time.by_stall.begin()];
   return fmt::format("{:.0f}% {}", share(*most, time.all), marker.substr(1, marker.size() - 2));
 }
@@ -131,9 +138,9 @@ class LineReport {
       for (const KernelLine& line : kernel.lines) {
         if (line.symbol != word) continue;
         SourceLine& source = files_[line.file][line.line];
-        source.self_uncertainty_ns += line.uncertainty * static_cast<double>(kernel.time.all);
+        source.self_uncertainty_ns += line.uncertainty * static_cast<double>(kernel.whole_ns);
         source.total_uncertainty_ns +=
-            line.total_uncertainty * static_cast<double>(kernel.time.all);
+            line.total_uncertainty * static_cast<double>(kernel.whole_ns);
         for (std::size_t stall = 0; stall < line.time.by_stall.size(); ++stall) {
           source.inside.add(static_cast<proto::Stall>(stall), line.time.by_stall[stall]);
         }

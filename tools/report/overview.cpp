@@ -221,7 +221,10 @@ std::string why_empty(const Subject& subject) {
              })) {
     return "the program only waited; --metric wall shows where";
   }
-  return subject.selection.filters() ? "nothing passes the filters" : "";
+  if (!subject.selection.filters()) return "";
+  const bool only_gpu = subject.metric != Metric::kGpu && !weigh(subject, Metric::kGpu).empty();
+  return only_gpu ? "only GPU time passes the filters; --metric gpu shows it"
+                  : "nothing passes the filters";
 }
 
 }  // namespace

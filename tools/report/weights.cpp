@@ -95,7 +95,7 @@ class Tally {
       weights.push_back(weight);
     };
     const std::vector<std::int64_t> times = interior.divide(std::exchange(whole.amount, {}).value);
-    if (filter_.admits_inside(whole.stack, interior.operation, 0)) add(whole);
+    Weight launches = whole;
     whole.count = 0;
     whole.is_divided = true;
     for (std::size_t i = 0; i < times.size(); ++i) {
@@ -107,7 +107,10 @@ class Tally {
       whole.amount = {times[i], time * time / std::max(static_cast<double>(part.samples), 1.0)};
       whole.inside = part.stack;
       add(whole);
+      // The parts' errors cancel in their sum, which was measured.
+      launches.amount.variance -= whole.amount.variance;
     }
+    if (filter_.admits_inside(launches.stack, interior.operation, 0)) add(launches);
   }
 
   Sum& find(proto::StackId stack) {

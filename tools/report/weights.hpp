@@ -47,7 +47,7 @@ struct Weight {
   std::int64_t count = 0;  // Samples, GPU operations or objects.
   Amount amount{};
   // A kernel that was sampled inside has a weight for each place there, and one that counts its
-  // launches.
+  // launches. The variance of that one is negative, and cancels theirs.
   bool is_divided = false;
   proto::StackId inside = 0;  // Stands on the kernel.
 };

@@ -183,7 +183,7 @@ std::string inside_kernels_json(const Subject& subject) {
       inside_kernels_table(subject, weights, {.max_rows = kKernelRowsListed}));
   std::vector<std::string> lines;
   for (const tools::KernelTime& kernel : time_inside_kernels(subject, weights)) {
-    const auto whole = static_cast<double>(kernel.time.all);
+    const auto whole = static_cast<double>(kernel.whole_ns);
     for (const tools::KernelLine& line : kernel.lines) {
       lines.push_back(fmt::format("[{},{},{},{},{:.0f},{},{:.0f}]", line.symbol, line.file,
                                   line.line, line.time.all, line.uncertainty * whole, line.total_ns,

@@ -109,6 +109,7 @@ void KernelSampler::drop(void* address) {
     ledger_.note(
         "the GPU dropped over 1% of the samples inside kernels, which may skew their shares");
   }
+  sampled->release_claim();
   if (sampled->is_on()) never_stopped_.push_back(std::move(sampled));
   has_contexts_ = !contexts_.empty() || !never_stopped_.empty();
   ++version_;
@@ -142,7 +143,6 @@ void KernelSampler::before_launch(void* context, uint32_t context_id) {
         known.id == context_id && (known.state != Context::State::kLeftOn ||
                                    known.sampled->read([](auto&, auto&) {}) == cupti::kSuccess);
     if (!goes_on) {
-      known.sampled->release_claim();
       drop(context);
     } else if (known.state == Context::State::kLeftOn) {
       known.state = Context::State::kRead;
@@ -167,7 +167,8 @@ void KernelSampler::start_context(void* address, uint32_t id) {
     return;
   }
   was_put_off_ = false;
-  Context& context = contexts_[address] = {id, std::make_unique<SampledContext>(*api_, address)};
+  Context& context =
+      contexts_[address] = {id, std::make_unique<SampledContext>(*api_, address), small_buffer_};
   has_contexts_ = true;
   try {
     context.sampled->start(small_buffer_);
@@ -229,7 +230,8 @@ void KernelSampler::read_contexts() {
     // Some GPUs take only CUPTI's own size of buffer, and call any other full.
     if (result == cupti::kOutOfMemory) {
       context.state = Context::State::kFull;
-      if (std::exchange(small_buffer_, false)) continue;
+      small_buffer_ = false;
+      if (context.has_small_buffer) continue;
     }
     try {
       api_->check(result, "read its samples");

@@ -70,6 +70,7 @@ class KernelSampler {
 
     uint32_t id = 0;
     std::unique_ptr<SampledContext> sampled;
+    bool has_small_buffer = false;
     State state = State::kRead;
   };
 

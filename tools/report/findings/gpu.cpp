@@ -174,9 +174,9 @@ class GpuInquiry {
     }
     const std::vector<Weight> weights = weigh(subject, Metric::kGpu);
     for (const KernelTime& kernel : time_inside_kernels(subject, weights)) {
-      const std::int64_t time_ns = kernel.time.all;
+      const std::int64_t time_ns = kernel.whole_ns;
       const std::int64_t cost = kernel.time.in(proto::Stall::kMemory);
-      if (share(time_ns, busy_ns) < 10 || memory_bound_.size() == kMaxOfOneKind) break;
+      if (share(time_ns, busy_ns) < 10 || memory_bound_.size() == kMaxOfOneKind) continue;
       if (share(cost, time_ns) <= 50 || share(cost, watched_ns) < 1 || cost < 1'000'000) continue;
       if (!memory_bound_.insert(kernel.kernel).second) continue;
       const std::string in_all =

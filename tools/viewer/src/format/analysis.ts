@@ -92,6 +92,7 @@ export interface KernelRow {
   uncertainty_points: number | null;
   name: string | null;
   module: string | null;
+  file: string | null;
   line: number | null;
 }
 

@@ -44,7 +44,7 @@ export class Comparison {
       after: after.weight,
       delta: now - then,
       relative: (now - then) / (Math.max(now, then) || 1),
-      noise: Math.abs(now - then) <= this.deviations * Math.sqrt(variance),
+      noise: Math.abs(now - then) <= this.deviations * Math.sqrt(Math.max(variance, 0)),
     };
   }
 

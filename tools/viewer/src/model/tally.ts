@@ -87,7 +87,10 @@ export class Tally {
       divide(parts, this.sites.weight[site]).forEach((own, at) => {
         if (!this.admitted[site + 1 + at]) return;
         this.sites.weight[site + 1 + at] = own;
-        this.sites.variance[site + 1 + at] = own ** 2 / Math.max(parts[at].samples, 1);
+        const variance = own ** 2 / Math.max(parts[at].samples, 1);
+        this.sites.variance[site + 1 + at] = variance;
+        // The parts' errors cancel in their sum, which was measured.
+        this.sites.variance[site] -= variance;
       });
       this.sites.weight[site] = 0;
     }

@@ -7,7 +7,7 @@ import { isFiltered } from "../parts/nothing";
 import { type Share, Swatch, SymbolName } from "../parts/small";
 import { chooseWord, type Session } from "../session";
 import { goTo, UNFILTERED } from "../state";
-import { duration, percent } from "../text";
+import { baseName, duration, percent, printable } from "../text";
 import { type Rank, Ranking, Topic } from "./topics";
 
 const STATES = [
@@ -21,10 +21,11 @@ const STATES = [
 function rankOf(session: Session, row: KernelRow): Rank {
   const { kernel, name, module, line, time_ns: time, uncertainty_points: uncertainty } = row;
   const symbol = session.graph.symbols.find(module ? `${module}:${name}` : (name ?? kernel));
+  const place = row.file ? `${printable(baseName(row.file))}:${line}` : `line ${line}`;
   return {
     name: (
       <>
-        {line !== null && <span class="faint kernel-line">line {line}</span>}
+        {line !== null && <span class="faint kernel-line">{place}</span>}
         <SymbolName session={session} symbol={symbol} />
       </>
     ),
