@@ -48,6 +48,7 @@ void CallGate::enter() {
     ++passage.depth;
     return;
   }
+  was_entered_.store(true, std::memory_order_relaxed);
   for (bool must_wait = !closes_gate;;) {
     passage = {state_++ >> kEraShift, 1};
     if (!closed_ || !must_wait) return;
@@ -60,6 +61,13 @@ void CallGate::leave() {
   if (passage.depth == 0 || --passage.depth > 0) return;
   uint64_t state = state_;
   while (state >> kEraShift == passage.era && !state_.compare_exchange_weak(state, state - 1)) {
+  }
+}
+
+void CallGate::await_lull(std::chrono::milliseconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (was_entered_.exchange(false) && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 

@@ -36,6 +36,9 @@ class CallGate {
   void leave();
   [[nodiscard]] bool has_this_thread_inside() const;
 
+  // Waits until no thread has come in for a millisecond, or `patience` is over.
+  void await_lull(std::chrono::milliseconds patience);
+
   // Streams that are being captured into graphs. Calls into CUPTI could break a capture, so the
   // gate does not close during one.
   std::atomic<int> open_captures = 0;
@@ -49,6 +52,7 @@ class CallGate {
   // The number of threads inside, and above it the era, which forget_calls raises.
   std::atomic<uint64_t> state_ = uint64_t{1} << kEraShift;
   std::atomic<bool> closed_ = false;
+  std::atomic<bool> was_entered_ = false;
 };
 
 }  // namespace cofactor::gpu::tracer

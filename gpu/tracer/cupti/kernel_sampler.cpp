@@ -116,6 +116,9 @@ void KernelSampler::drop(void* address) {
 }
 
 std::vector<PlaceInKernel> KernelSampler::take() {
+  // Launches wait while CUPTI hands over samples. Most programs pause between their steps.
+  constexpr std::chrono::milliseconds kLullPatience(50);
+  if (is_on_ && has_contexts_) gate_.await_lull(kLullPatience);
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return {};
   if (is_on_) read_contexts();
