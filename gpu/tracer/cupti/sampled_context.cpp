@@ -132,7 +132,7 @@ void SampledContext::check_counters() const {
 
 void SampledContext::configure(bool small_buffer) {
   // Each multiprocessor takes a sample every 2^18 cycles: about a million a second on an H100,
-  // which CUPTI decodes with a tenth of a core. A shorter period costs more, and is no truer.
+  // which CUPTI decodes with part of a core. A shorter period costs more, and is no truer.
   constexpr uint64_t kPeriodExponent = 18;
   // CUPTI's own 512 MB take a third of a second to set up.
   constexpr uint64_t kSmallBufferBytes = 32 << 20;
