@@ -48,7 +48,7 @@ std::optional<KeptFile> find_kept(const NativeFile& wanted) {
 }
 
 // A library that was loaded by way of a descriptor would be named after that descriptor's number.
-// `link` is one that leads to it from this process.
+// `link` is a path by which this process reaches the same file.
 std::string path_to_show(const std::string& path, const std::string& link) {
   if (!path.starts_with("/proc/") && !path.starts_with("/dev/fd/")) return path;
   std::error_code ignored;

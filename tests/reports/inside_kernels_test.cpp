@@ -112,21 +112,26 @@ TEST(InsideKernels, FiltersReachInside) {
 TEST(InsideKernels, AFilterLeavesSharesThoseOfTheWholeKernel) {
   const Document report = one_kernel().report({.focus = {"step"}}, {.gpu = true});
   EXPECT_THAT(text_of(report), testing::ContainsRegex("4.00 ms +40.0% .*  step\n"));
+  EXPECT_THAT(rows_of(one_kernel().report({.callers = {"step"}}, {.gpu = true}), "inside_kernels",
+                      {"name"}),
+              IsEmpty());
   const Document waiting = one_kernel().report({.focus = {"[waiting for memory]"}});
   EXPECT_THAT(rows_of(waiting, "findings", {"kind"}), IsEmpty());
 }
 
-TEST(InsideKernels, TheirCallersHaveNoSamplingError) {
+double sampling_error_of(const char* name, const Selection& selection = kGpuTime) {
   const proto::Profile profile = one_kernel().take();
-  const Subject subject(profile, kGpuTime);
+  const Subject subject(profile, selection);
   const CallTree tree(subject, weigh(subject, Metric::kGpu));
-  const std::vector<SelfAndTotal> flat = tree.flat(subject.symbols.size());
-  const auto error_of = [&](const char* name) {
-    return std::sqrt(std::abs(flat[symbols_named(subject.symbols, name).at(0)].total.variance));
-  };
-  EXPECT_NEAR(error_of("run"), 0, 1);
-  EXPECT_NEAR(error_of("kernel"), 0, 1);
-  EXPECT_NEAR(error_of("load"), 5 * kMs / std::sqrt(5000), 1);
+  const SymbolId symbol = symbols_named(subject.symbols, name).at(0);
+  return std::sqrt(std::abs(tree.flat(subject.symbols.size())[symbol].total.variance));
+}
+
+TEST(InsideKernels, TheirCallersHaveNoSamplingErrorUnlessPartsAreLeftOut) {
+  EXPECT_NEAR(sampling_error_of("run"), 0, 1);
+  EXPECT_NEAR(sampling_error_of("kernel"), 0, 1);
+  EXPECT_NEAR(sampling_error_of("load"), 5 * kMs / std::sqrt(5000), 1);
+  EXPECT_GT(sampling_error_of("run", {.metric = Metric::kGpu, .ignore = {"load"}}), 1000);
 }
 
 TEST(InsideKernels, AKernelWithoutLinesSaysHowToGetThem) {

@@ -12,6 +12,7 @@
 
 #include "gpu/driver/given_texts.hpp"
 #include "gpu/driver/nvrtc.hpp"
+#include "gpu/tracer/agent/call_gate.hpp"
 #include "gpu/tracer/cubin/cubin.hpp"
 #include "gpu/tracer/cupti/counter_claim.hpp"
 #include "gpu/tracer/gpu_profiler.hpp"
@@ -303,6 +304,7 @@ ISOLATED_TEST(SampledGpu, AClaimOnTheSameGpuIsRespected) {
 ISOLATED_TEST(SampledGpu, AForkedChildDoesNotKeepTheClaim) {
   library();
   std::optional<CounterClaim> claim(std::in_place);
+  ASSERT_TRUE(CounterClaim().is_held_by_another());
   std::array<int, 2> pipe_ends{};
   ASSERT_EQ(pipe(pipe_ends.data()), 0);
   char started = 0;
@@ -348,6 +350,21 @@ ISOLATED_TEST(SampledGpu, WorkThatNeverEndsLeavesItOnWithANote) {
   run.stop();
   EXPECT_THAT(run.notes, Contains(HasSubstr("could not be switched off")));
   EXPECT_EQ(fake().truth().finalizations, 0U);
+}
+
+TEST(CallGate, WaitsForALullButNotForEver) {
+  using std::chrono::milliseconds;
+  CallGate gate;
+  gate.await_lull(std::chrono::hours(1));
+  gate.enter();
+  gate.leave();
+  const auto start = std::chrono::steady_clock::now();
+  gate.await_lull(std::chrono::hours(1));
+  EXPECT_GE(std::chrono::steady_clock::now() - start, milliseconds(1));
+  const std::jthread launcher([&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); gate.leave()) gate.enter();
+  });
+  gate.await_lull(milliseconds(20));
 }
 
 TEST(GivenTexts, EachStringOfOneNameKeepsItsOwnText) {

@@ -79,6 +79,7 @@ Table inside_kernels_table(const Subject& subject, std::span<const Weight> weigh
                {"file", ""},
                {"line", ""},
                {"", "kernel, and its lines", Format::kName}}};
+  if (!subject.selection.callers.empty()) return table;  // That cuts the stalls off the stacks.
   // A limit on rows leaves room for several kernels.
   const std::size_t most_lines = limits.max_rows == 0 ? SIZE_MAX : (limits.max_rows + 2) / 3;
   std::size_t all_rows = 0;

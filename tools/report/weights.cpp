@@ -98,18 +98,21 @@ class Tally {
     Weight launches = whole;
     whole.count = 0;
     whole.is_divided = true;
+    bool has_all_parts = true;
+    double variance = 0;
     for (std::size_t i = 0; i < times.size(); ++i) {
       const proto::KernelSamples& part = interior.parts[i];
-      if (times[i] == 0 || !filter_.admits_inside(whole.stack, interior.operation, part.stack)) {
-        continue;
-      }
+      const bool is_admitted = filter_.admits_inside(whole.stack, interior.operation, part.stack);
+      has_all_parts &= is_admitted;
+      if (times[i] == 0 || !is_admitted) continue;
       const auto time = static_cast<double>(times[i]);
       whole.amount = {times[i], time * time / std::max(static_cast<double>(part.samples), 1.0)};
       whole.inside = part.stack;
       add(whole);
-      // The parts' errors cancel in their sum, which was measured.
-      launches.amount.variance -= whole.amount.variance;
+      variance += whole.amount.variance;
     }
+    // The parts' errors cancel in their sum, which was measured.
+    if (has_all_parts) launches.amount.variance = -variance;
     if (filter_.admits_inside(launches.stack, interior.operation, 0)) add(launches);
   }
 

@@ -61,7 +61,9 @@ int common_width(int first, int second, Meeting meeting) {
   if (first == second || wider == kFullWidth) return wider;
   if (std::min(first, second) == kMayBeNegative) return kMayBeNegative;
   if (meeting == Meeting::kOfBranches) return wider;
-  return wider <= kHalfWidth ? std::max(wider, kHalfWidth - 1) : kMayBeNegative;
+  const bool keeps_growing =
+      meeting == Meeting::kOfLaterTurns && second > first && second != kHalfWidth;
+  return wider > kHalfWidth || keeps_growing ? kMayBeNegative : wider;
 }
 
 int width_of_type(gpu::Type type) {

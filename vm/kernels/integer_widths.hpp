@@ -12,9 +12,10 @@ namespace cofactor::vm::kernels {
 // TermParts::width of what the word gives for two integers. For a word of one, pass it twice.
 int width_of_result(std::string_view word, const Term& first, const Term& second);
 
-enum class Meeting : uint8_t { kOfBranches, kOfTurns };
+enum class Meeting : uint8_t { kOfBranches, kOfTurns, kOfLaterTurns };
 
-// For where two paths meet. For a loop it rounds up, so that the widths settle within a few turns.
+// For where two paths meet. At the head of a loop, `first` is the width so far. One that goes on
+// growing there is given up, so that the loop settles within a few turns.
 int common_width(int first, int second, Meeting meeting);
 
 int width_of_type(gpu::Type type);

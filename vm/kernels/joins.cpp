@@ -66,7 +66,9 @@ class Merger {
                                 : either->kind == TermParts::kLiteral;
     if (is_kept) return either;
     const Sort sort = a && b ? common_sort(a->sort, b->sort) : either->sort;
-    const int width = a && b ? common_width(a->width, b->width, meeting_) : either->width;
+    const bool has_met = meeting_ == Meeting::kOfTurns && either->join == join_;
+    const Meeting meeting = has_met ? Meeting::kOfLaterTurns : meeting_;
+    const int width = a && b ? common_width(a->width, b->width, meeting) : either->width;
     const bool has_width = sort == Sort::kInteger || sort == Sort::kUnsigned;
     return make_term({.kind = TermParts::kNumber,
                       .text = names_.next_variable(),

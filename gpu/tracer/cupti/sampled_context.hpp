@@ -62,7 +62,7 @@ class SampledContext {
   // Gives what CUPTI left behind when the context was destroyed.
   void finish(const Sink& sink);
 
-  // For one that is given up, though it may still be on.
+  // Lets other processes try for the counters, though sampling may still be on.
   void release_claim() { claim_.reset(); }
 
   // While it is on, CUPTI may write to this object at any time.

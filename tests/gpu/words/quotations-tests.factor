@@ -57,6 +57,8 @@ DEFER: odd-steps
         [ 2 3 3array [ rest ] [ 4 suffix ] bi append sum ] [ 5 6 3array unclip [ sum ] dip * ]
         [ 1 2 3array [| a | a 2 head-slice 1 a copy a third ] call ]
         [ dup 255 bitand dup 9 > [ 2/ ] when sq swap 50 - + 0 < 1 0 ? ]
+        [| n | 0 n [ n + 255 bitand ] times dup sq * 10,000,000 neg n + + 0 < 1 0 ? ]
+        [| n | 1 2 3 3array :> a { 7 8 9 } n 3 mod head-slice 0 a copy a sum ]
         [ dup neg 32 bits sq + 1000 mod ] [ 62 2^ 58 - + 61 2^ 1 - min prime? 1 0 ? ]
         [ 4,000,000,007 [ * ] keep lcm ] [ 53 2^ + 2 4,000,000,007 ^mod ]
     } disagreeing

@@ -44,6 +44,8 @@ IN: gpu.translation.tests
 { "int32_t" } [ [ dup 0 > [ 255 bitand ] [ drop 0 ] if ] { int32 } result-type ] unit-test
 { "int32_t" } [ [ 0 swap [ 1 + 255 bitand ] times ] { int32 } result-type ] unit-test
 { "int64_t" } [ [ 0 > 5,000,000,000 0 ? ] { int32 } result-type ] unit-test
+{ "int64_t" } [ [| n | 0 n [ n + 255 bitand ] times dup sq * n + ] { int64 } result-type ] unit-test
+{ "float" } [ [ 64 swap <array> 64 head sum ] { float32 } result-type ] unit-test
 { "bool" } [ [ 0 > ] { float16 } result-type ] unit-test
 { "complex64" } [ [ cis ] { float32 } result-type ] unit-test
 { "float" } [ [ abs ] { complex64 } result-type ] unit-test

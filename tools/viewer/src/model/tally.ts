@@ -84,13 +84,14 @@ export class Tally {
       if (part >= 0) this.add(gpuSite[row], thread[row], label[row], part, 0, 1, share);
     }
     for (const { site, parts } of divided) {
+      const hasAllParts = parts.every((_, at) => this.admitted[site + 1 + at]);
       divide(parts, this.sites.weight[site]).forEach((own, at) => {
         if (!this.admitted[site + 1 + at]) return;
         this.sites.weight[site + 1 + at] = own;
         const variance = own ** 2 / Math.max(parts[at].samples, 1);
         this.sites.variance[site + 1 + at] = variance;
         // The parts' errors cancel in their sum, which was measured.
-        this.sites.variance[site] -= variance;
+        if (hasAllParts) this.sites.variance[site] -= variance;
       });
       this.sites.weight[site] = 0;
     }

@@ -104,9 +104,10 @@ ERROR: modulus-over-62-bits modulus ;
 ! Short arrays are appended and copied one element at a time.
 : same-storage? ( seq1 seq2 -- ? ) 2drop f ; inline
 
-! It reads them all before it writes any, since the ranges may overlap.
+! It reads from a copy, since the ranges may overlap. A longer array cannot be one that it writes.
 :: copy-range ( src from dst to n -- )
-    n 0 > [ from src nth src from 1 + dst to 1 + n 1 - copy-range to dst set-nth ] when ;
+    from src storage dup array? [ dup length 64 <= [ clone ] when ] when :> ( start source )
+    n [| i | start i + source nth to i + dst set-nth ] each-integer ; inline
 
 : gnth ( n table -- element ) nth ; inline
 
