@@ -17,7 +17,8 @@ import { type Sym, SymbolKind } from "./symbols";
 /** A method's word is named class=>generic. */
 const METHOD = /^(.+?)=>(.+)$/s;
 
-const CUDA_LIBRARY = /^lib(cuda|cupti|cublas|cudnn|cufft|curand|cusolver|cusparse|nccl)/;
+const CUDA_LIBRARY =
+  /^(lib(cuda|cublas|cudnn|cufft|curand|cusolver|cusparse|nccl)|(memfd:)?lib(cupti|nvperf_host))/;
 // The runtime is often linked statically, and then only its names give it away.
 const CUDA_NAME = /^(cudaLaunch|cudaMem|cudaGraphLaunch|__cuda|libcudart_)|__device_stub__/;
 
