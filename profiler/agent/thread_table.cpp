@@ -39,8 +39,10 @@ void open_thread_accounts(SampledThread& thread, ThreadTable::Since since) {
   thread.idle.open_at(thread.idle_at_last_check);
 }
 
+// A CPU timer fires only at a tick. On a busy machine a thread may run between ticks for a while.
 bool is_silent(const SampledThread& thread, int64_t cpu) {
-  return cpu - thread.cpu_at_last_signal > 25 * kMillisecond + 2 * current_run.period_ns;
+  const int64_t usual_silence = (thread.uses_perf_events ? 25 : 100) * kMillisecond;
+  return cpu - thread.cpu_at_last_signal > usual_silence + 2 * current_run.period_ns;
 }
 
 bool blocks_sample_signal(int tid) {
