@@ -10,16 +10,20 @@
 namespace cofactor::gpu::tracer {
 namespace {
 
+// Not passed as the subscription's data: CUPTI does not promise that a call which overlaps a change
+// of subscriber gets a function and data that belong together.
+std::atomic<Callbacks*> subscribed = nullptr;
 thread_local bool finalize_wanted = false;
 thread_local bool heard_test_call = false;
 
 }  // namespace
 
 void Callbacks::subscribe(cupti::Subscriber guests) {
+  subscribed = this;
   if (guests != nullptr) {
     subscription_.borrow(guests);
   } else {
-    subscription_.open(cupti_, on_event, this);
+    subscription_.open(cupti_, on_event);
   }
 }
 
@@ -85,13 +89,13 @@ void Callbacks::finalize_cupti() {
 
 bool Callbacks::claim_event(cupti::Domain domain, cupti::CallbackId id, const void* event) {
   const Subscription::Use use = subscription_.use_of(domain, id);
-  if (use != Subscription::Use::kNone) on_event(this, domain, id, event);
+  if (use != Subscription::Use::kNone) on_event(nullptr, domain, id, event);
   return use == Subscription::Use::kOursAlone;
 }
 
-void Callbacks::on_event(void* self, cupti::Domain domain, cupti::CallbackId id,
+void Callbacks::on_event(void* /*data*/, cupti::Domain domain, cupti::CallbackId id,
                          const void* event) noexcept {
-  auto& callbacks = *static_cast<Callbacks*>(self);
+  Callbacks& callbacks = *subscribed;
   if (callbacks.calls_.is_off()) return;
   try {
     if (domain == cupti::kDriverCalls && id < cupti::kMaxCallbacks) {

@@ -48,7 +48,7 @@ class Callbacks {
   static constexpr const char* kHarmlessCall = "cuCtxGetCurrent";
   static constexpr const char* kTestCall = "cuDriverGetVersion";  // Programs seldom make it.
 
-  static void on_event(void* self, cupti::Domain domain, cupti::CallbackId id,
+  static void on_event(void* data, cupti::Domain domain, cupti::CallbackId id,
                        const void* event) noexcept;
   void on_driver_call(CallRole role, const cupti::DriverCall& call);
   void follow_call(CallRole role, const cupti::DriverCall& call);

@@ -155,6 +155,7 @@ void Guest::on_event(void* subscription, cupti::Domain domain, cupti::CallbackId
                      const void* event) {
   Borrower* borrower = instance().borrower_;
   if (borrower != nullptr && borrower->claim_event(domain, id, event)) return;
+  if (subscription == nullptr) return;  // The guest has just left, and this is the tracer's data.
   const auto& [callback, data] = *static_cast<const Subscription*>(subscription);
   if (callback == nullptr) return;
   const bool is_of_call = domain == cupti::kDriverCalls || domain == cupti::kRuntimeCalls;

@@ -4,14 +4,14 @@
 
 namespace cofactor::gpu::tracer {
 
-void Subscription::open(const Cupti& cupti, cupti::Callback callback, void* data) {
+void Subscription::open(const Cupti& cupti, cupti::Callback callback) {
   std::array<char, 128> holder{};
   cupti::SubscriberParameters parameters{
       .name = "Cofactor", .holder = holder.data(), .holder_size = holder.size() - 1};
   const cupti::Result result =
       cupti.subscribe_by_name != nullptr
-          ? cupti.subscribe_by_name(&subscriber_, callback, data, &parameters)
-          : cupti.subscribe(&subscriber_, callback, data);
+          ? cupti.subscribe_by_name(&subscriber_, callback, nullptr, &parameters)
+          : cupti.subscribe(&subscriber_, callback, nullptr);
   borrowed_ = false;
   if (result == cupti::kHeldByAnother) {
     const std::string name = holder.data();

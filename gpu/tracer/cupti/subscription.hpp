@@ -15,7 +15,7 @@ class Subscription {
   enum class Use : uint8_t { kNone, kOursAlone, kShared };
 
   // Throws CuptiUnusable if another tool holds CUPTI.
-  void open(const Cupti& cupti, cupti::Callback callback, void* data);
+  void open(const Cupti& cupti, cupti::Callback callback);
   void borrow(cupti::Subscriber guests);
 
   cupti::Result follow(const Cupti& cupti, cupti::Domain domain, cupti::CallbackId id);
