@@ -84,9 +84,9 @@ std::vector<KernelTime> time_inside_kernels(const Subject& subject,
     if (weight.leaf == 0 || !weight.is_divided) continue;
     tallies.try_emplace(weight.leaf, subject, weight.leaf).first->second.add(weight);
   }
+  if (tallies.empty()) return {};
   const KernelInteriors& interiors = subject.filter.interiors();
   for (const proto::GpuRecord& record : subject.profile.gpu_records) {
-    if (tallies.empty()) break;
     const auto tally = tallies.find(subject.symbols.of_operation(record.operation));
     if (tally == tallies.end() || interiors.of(record) == 0) continue;
     tally->second.add_launch(subject.filter.part_of(record).value_or(Interval{}).length());

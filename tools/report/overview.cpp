@@ -346,7 +346,7 @@ void add_heading(Document& document, const Subject& subject, std::int64_t total)
   if (subject.metric == Metric::kWall && info.clock == proto::Clock::kCpu) {
     document.notes.emplace_back("the CPU clock does not see waiting; record with --clock wall");
   }
-  if (const std::string why = why_empty(subject); total == 0 && !why.empty()) {
+  if (const std::string why = total == 0 ? why_empty(subject) : ""; !why.empty()) {
     document.notes.push_back(why);
   }
   document.warnings = describe_losses(profile.counters);
