@@ -13,7 +13,7 @@ inline std::string_view library_name(std::string_view module) {
   return module;
 }
 
-// With the library through which it reads the GPU's counters.
+// libnvperf_host counts too: CUPTI reads the GPU's counters through it.
 inline bool is_cupti(std::string_view module) {
   const std::string_view name = library_name(module);
   return name.starts_with("libcupti") || name.starts_with("libnvperf_host");

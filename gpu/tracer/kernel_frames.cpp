@@ -96,7 +96,8 @@ Symbol function_of(const CodeLine& code) {
           .line = code.line};
 }
 
-// Shown, it would be a second frame with the kernel's name, and with only the time outside words.
+// Whether it is the library's CUDA function around a quotation. It has the kernel's name, so
+// showing it would give the kernel a second row, with only the time outside Factor's words.
 bool wraps_quotation(const Symbol& function) {
   return function.file.starts_with(kLibraryPrefix) &&
          (function.name.starts_with("gmap_") || function.name.starts_with("greduce_") ||

@@ -61,7 +61,7 @@ class Recording {
   bool covers(int64_t monotonic_ns) const;
   bool paused() const;
   void set_paused(bool paused);
-  // For one that was started by the C API, which lacks that option.
+  // Turns on RecordingOptions::inside_kernels, which the C API has no flag for.
   void set_inside_kernels();
 
   proto::ProcessId process_id(Process& process);

@@ -12,6 +12,7 @@ namespace cofactor::vm::kernels {
 // TermParts::width of what the word gives for two integers. For a word of one, pass it twice.
 int width_of_result(std::string_view word, const Term& first, const Term& second);
 
+// Which paths meet: two branches, or the turns of a loop, before or after the value first varied.
 enum class Meeting : uint8_t { kOfBranches, kOfTurns, kOfLaterTurns };
 
 // For where two paths meet. At the head of a loop, `first` is the width so far. One that goes on

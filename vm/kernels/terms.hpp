@@ -140,7 +140,7 @@ class Names {
 // Why code cannot run on a GPU. The translator adds the word and its place.
 struct Obstacle {
   std::string reason;
-  bool is_in_result = false;  // Then no one word is at fault.
+  bool is_in_result = false;  // If so, the message blames the quotation and no word.
 };
 
 // A real number on the CPU, rounded.

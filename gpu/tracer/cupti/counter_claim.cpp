@@ -18,9 +18,9 @@
 namespace cofactor::gpu::tracer {
 namespace {
 
-// Each is a socket's number plus 1, or 0. A forked child closes them, or a claim would last as long
-// as the workers of a data loader do.
 constexpr size_t kMostGpus = 64;
+// The sockets of this process's claims, each as its number plus 1; 0 is a free entry. A forked
+// child closes them, or a claim would last as long as the workers of a data loader do.
 std::array<std::atomic<int>, kMostGpus> open_sockets{};
 
 void replace_entry(int before, int after) {

@@ -104,7 +104,8 @@ ERROR: modulus-over-62-bits modulus ;
 ! Short arrays are appended and copied one element at a time.
 : same-storage? ( seq1 seq2 -- ? ) 2drop f ; inline
 
-! It reads from a copy, since the ranges may overlap. A longer array cannot be one that it writes.
+! It reads from a copy, since the ranges may overlap. A kernel can write no array of over 64
+! elements, so those need none.
 :: copy-range ( src from dst to n -- )
     from src storage dup array? [ dup length 64 <= [ clone ] when ] when :> ( start source )
     n [| i | start i + source nth to i + dst set-nth ] each-integer ; inline
